@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::table::{Table, figure};
 use crate::timing::{median, patient};
-use crate::{Bench, Result, tg};
+use crate::{Bench, Result, is_wanted, tg};
 
 /// Points near borders lie within this share of the layer's width from an edge.
 const SPREAD: f64 = 1e-4;
@@ -97,6 +97,9 @@ fn compare(
     points: &[Point],
     layer: &[Geometry],
 ) -> Result {
+    if !is_wanted(work) {
+        return Ok(());
+    }
     let index = || Layer::upload(&bench.device, layer)?.index();
     let (build_ms, _) = median(|| index()?.join(&points[..1], Predicate::Intersects));
     let (peer_ms, runs) = patient(|| tg::join(layer, points));

@@ -1,6 +1,8 @@
 //! Times flatcl and its peers on the same inputs, checks that they agree, and prints their ratios.
 //!
 //! Arguments name the sections to run; with none, all run. `--quick` shrinks the inputs a hundredfold.
+//! `--only=TEXT`, once or more, keeps the rows whose work has that text in its name.
+//! With `FLATCL_PROFILE=1`, each of flatcl's times is broken down on standard error.
 //! `--chart` runs nothing, and turns what a run printed into a picture.
 
 mod accessors;
@@ -10,6 +12,7 @@ mod limits;
 mod marshal;
 mod measures;
 mod memory;
+mod race;
 mod relations;
 mod runtime;
 mod shapes;
@@ -35,6 +38,12 @@ impl Bench {
     fn size(&self, rows: usize) -> usize {
         if self.quick { rows.div_ceil(100) } else { rows }
     }
+}
+
+/// Whether the arguments ask for the row of `work`.
+fn is_wanted(work: &str) -> bool {
+    let texts = Vec::from_iter(std::env::args().filter(|it| it.starts_with("--only=")));
+    texts.is_empty() || texts.iter().any(|text| work.contains(&text["--only=".len()..]))
 }
 
 type Section = fn(&Bench) -> Result;
@@ -68,22 +77,22 @@ fn run() -> Result {
         return Ok(());
     }
     let (flags, wanted): (Vec<_>, Vec<_>) =
-        std::env::args().skip(1).partition(|it| it == "--quick");
+        std::env::args().skip(1).partition(|it| it == "--quick" || it.starts_with("--only="));
     let names: Vec<_> = SECTIONS.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
         return Err(format!("there is no section `{unknown}`, only {}", names.join(", ")).into());
     }
-    let bench = Bench { device: Device::best()?, quick: !flags.is_empty() };
+    let bench = Bench { device: Device::best()?, quick: flags.iter().any(|it| it == "--quick") };
     println!("Device: {}. Host cores: {}.", bench.device.name(), rayon::current_num_threads());
     println!("{}", limits::measure(&bench.device, bench.size(512 << 20))?);
-    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name);
+    timing::PROFILED.get_or_init(|| bench.device.clone());
+    let is_named = |name: &str| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name);
     let mut failed = Vec::new();
-    for (name, section) in SECTIONS.iter().filter(|(name, _)| is_wanted(name)) {
+    for (name, section) in SECTIONS.iter().filter(|(name, _)| is_named(name)) {
         if let Err(error) = section(&bench) {
             eprintln!("error: {error}");
             failed.push(*name);
         }
-        bench.device.take_profile().inspect(|profile| eprintln!("{profile}"));
     }
     if failed.is_empty() { Ok(()) } else { Err(format!("failed: {}", failed.join(", ")).into()) }
 }

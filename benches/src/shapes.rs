@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use flatcl_geo::{Layer, Metric, stream};
+use flatcl_geo::{Layer, Metric};
 use flatcl_tests::{crowds, curves, data, points};
 use geo::{AffineOps, AffineTransform, BoundingRect, ConvexHull, Densify, Euclidean, Simplify};
 use geo_types::{Geometry, Rect};
@@ -11,9 +11,10 @@ use rayon::prelude::*;
 
 use crate::table::{Table, figure};
 use crate::timing::median;
-use crate::{Bench, Result};
+use crate::{Bench, Result, is_wanted, race};
 
 /// A row's area, or else its length, and its vertices where all sides agree on those.
+#[derive(Clone)]
 struct Summary(f64, usize);
 
 impl PartialEq for Summary {
@@ -37,7 +38,7 @@ struct Race<'a> {
     name: String,
     rows: Vec<Geometry>,
     in_geos: Vec<geos::Geometry>,
-    layer: Layer,
+    device: flatcl::Device,
 }
 
 impl<'a> Race<'a> {
@@ -53,8 +54,8 @@ impl<'a> Race<'a> {
         let valid = rows.iter().zip(is_valid).filter_map(|(row, is_valid)| is_valid.then_some(row));
         let rows: Vec<_> = valid.cycle().take(count).cloned().collect();
         let in_geos = rows.par_iter().map(TryInto::try_into).collect::<GResult<_>>()?;
-        let layer = Layer::upload(&bench.device, &rows)?;
-        Ok(Self { table, name: format!("{count} {name}"), rows, in_geos, layer })
+        let (name, device) = (format!("{count} {name}"), bench.device.clone());
+        Ok(Self { table, name, rows, in_geos, device })
     }
 
     /// Results are checked against GEOS's, or `geo`'s if it is the only peer.
@@ -65,8 +66,10 @@ impl<'a> Race<'a> {
         geos: Option<ByGeos>,
         ours: Operation,
     ) -> Result {
-        self.table.reading(&[&self.layer]);
-        let counts_vertices = work != "clip";
+        let (counts_vertices, work) = (work != "clip", format!("{work} of {}", self.name));
+        if !is_wanted(&work) {
+            return Ok(());
+        }
         // A few thousand rows are enough to check, and to time the slower peer by.
         let sample = self.rows.len().min(20_000);
         let of_geo = |row: &Geometry| summary(&row.try_into()?, counts_vertices);
@@ -93,16 +96,10 @@ impl<'a> Race<'a> {
             true => ("geo", by_geo(self.rows.len()).ok_or("no peer")?.0),
             false => ("GEOS", by_geos(self.rows.len()).ok_or("no peer")?.0),
         };
-        let mut row = |place: &str, ms: f64, found: Vec<Option<Geometry>>| {
-            let found =
-                found[..sample].par_iter().flatten().map(of_geo).collect::<GResult<Vec<_>>>()?;
-            let work = format!("{work} of {}, {place}", self.name);
-            self.table.row(&work, peer, (peer_ms, expected()?), (ms, found), "")
-        };
-        let (ms, found) = median(|| stream(self.layer.device(), &self.rows, ours));
-        row("host to host", ms, found?)?;
-        let (ms, found) = median(|| ours(&self.layer));
-        row("resident", ms, found?.to_geo()?)
+        let ours = race::single(&self.device, &self.rows, ours)?;
+        self.table.both_ways(&work, (peer, (peer_ms, expected()?)), ours, |found| {
+            Ok(found[..sample].par_iter().flatten().map(of_geo).collect::<GResult<Vec<_>>>()?)
+        })
     }
 
     fn hull(&mut self) -> Result {
@@ -189,6 +186,9 @@ pub fn run_large(bench: &Bench) -> Result {
     });
     for ((name, small), (_, large)) in small.iter().zip(&large) {
         for work in ["convex_hull", "douglas_peucker", "densify", "clip", "split_antimeridian"] {
+            if !is_wanted(&format!("{work} of a {name}")) {
+                continue;
+            }
             let mut times = Vec::new();
             for row in [small, small, large] {
                 let bounds = row.bounding_rect().ok_or("an empty row")?;

@@ -2,6 +2,7 @@
 
 use flatcl_geo::Layer;
 
+use crate::race::Times;
 use crate::{Result, limits};
 
 /// A table of flatcl against peers, printed a row at a time.
@@ -50,8 +51,27 @@ impl Table {
         Ok(())
     }
 
+    /// Adds a row host to host and a row resident. `shown` gives our results a form like the peer's.
+    pub fn both_ways<V, A: PartialEq<B>, B: Clone>(
+        &mut self,
+        work: &str,
+        (peer, theirs): (&str, (f64, B)),
+        ours: Times<V>,
+        shown: impl Fn(Vec<V>) -> Result<A>,
+    ) -> Result {
+        self.input_bytes = Some(ours.input_bytes);
+        let note = format!("{}x the marshalling", figure(ours.streamed.0 / ours.marshalling_ms));
+        let rows = [("host to host", ours.streamed, &note[..]), ("resident", ours.resident, "")];
+        rows.into_iter().try_for_each(|(place, (ms, results), note)| {
+            self.row(&format!("{work}, {place}"), peer, theirs.clone(), (ms, shown(results)?), note)
+        })
+    }
+
     /// Ends the table with the geometric mean of its ratios.
     pub fn mean(self) {
+        if self.ratios.is_empty() {
+            return;
+        }
         let mean =
             self.ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / self.ratios.len() as f64;
         println!("| Geometric mean | | | | {}x | | |", figure(mean.exp()));

@@ -1,7 +1,7 @@
 //! Validity, simplicity and topology-preserving simplification, against GEOS under rayon. `geo`'s
 //! validation and its Visvalingam simplifier are slower, and the first is quadratic.
 
-use flatcl_geo::{Layer, Metric, stream};
+use flatcl_geo::{Layer, Metric};
 use flatcl_tests::{crowds, data};
 use geo::CoordsIter;
 use geo_types::Geometry;
@@ -9,8 +9,8 @@ use geos::Geom;
 use rayon::prelude::*;
 
 use crate::table::Table;
-use crate::timing::{median, patient};
-use crate::{Bench, Result};
+use crate::timing::patient;
+use crate::{Bench, Result, is_wanted, race};
 
 /// The same rows in the form that each side takes.
 struct Rows {
@@ -55,20 +55,17 @@ fn giants(bench: &Bench) -> Result<Vec<Rows>> {
 pub fn run_checks(bench: &Bench) -> Result {
     let mut table = Table::new("Validity and simplicity");
     let mut compare = |rows: &Rows, name: &str| -> Result {
-        let is_valid = name == "is_valid";
+        let (work, is_valid) = (format!("{name} of {}", rows.name), name == "is_valid");
+        if !is_wanted(&work) {
+            return Ok(());
+        }
         let ours = if is_valid { Layer::is_valid } else { Layer::is_simple };
         // Asking for the reason costs the same, and does not print a notice for each invalid row.
         let theirs = rows.by_geos(|row| match is_valid {
             true => row.is_valid_reason().is_ok_and(|reason| reason == "Valid Geometry"),
             false => row.is_simple().is_ok_and(|is_simple| is_simple),
         });
-        let layer = Layer::upload(&bench.device, &rows.ours)?;
-        table.reading(&[&layer]);
-        let (ms, streamed) = median(|| stream(&bench.device, &rows.ours, ours));
-        let work = format!("{name} of {}", rows.name);
-        table.row(&format!("{work}, host to host"), "GEOS", theirs.clone(), (ms, streamed?), "")?;
-        let (ms, resident) = median(|| ours(&layer));
-        table.row(&format!("{work}, resident"), "GEOS", theirs, (ms, resident?.to_vec()?), "")
+        table.both_ways(&work, ("GEOS", theirs), race::single(&bench.device, &rows.ours, ours)?, Ok)
     };
     for (name, count, check) in [
         ("buildings", 1000, "is_valid"),
@@ -97,39 +94,23 @@ impl PartialEq for Left {
 pub fn run_simplify(bench: &Bench) -> Result {
     let mut table = Table::new("Simplifying that keeps topology");
     let mut compare = |rows: &Rows, tolerance: f64| -> Result {
+        let work = format!("simplify {}", rows.name);
+        if !is_wanted(&work) {
+            return Ok(());
+        }
         let (peer_ms, theirs) = rows.by_geos(|row| row.topology_preserve_simplify(tolerance));
         let counts = theirs.into_iter().map(|row| row?.get_num_coordinates());
         let theirs = Left(counts.sum::<geos::GResult<_>>()?);
         let simplify = |layer: &Layer| layer.simplify(tolerance, Metric::Planar);
         let layer = Layer::upload(&bench.device, &rows.ours)?;
-        table.reading(&[&layer]);
-        let (resident_ms, resident) = median(|| simplify(&layer));
-        let resident = resident?;
-        if resident
-            .is_valid()?
-            .to_vec()?
-            .iter()
-            .zip(layer.is_valid()?.to_vec()?)
-            .any(|(after, before)| before && !after)
-        {
+        let [before, after] = [&layer, &simplify(&layer)?].map(|it| it.is_valid()?.to_vec());
+        if before?.iter().zip(after?).any(|(before, after)| *before && !after) {
             return Err(format!("{}: a valid row is no longer so", rows.name).into());
         }
-        let (streamed_ms, streamed) = median(|| stream(&bench.device, &rows.ours, simplify));
-        for (place, ms, ours) in [
-            ("host to host", streamed_ms, streamed?),
-            ("resident", resident_ms, resident.to_geo()?),
-        ] {
-            let ours = Left(ours.iter().flatten().map(CoordsIter::coords_count).sum());
-            let note = format!("{} vertices left, {} by GEOS", ours.0, theirs.0);
-            table.row(
-                &format!("simplify {}, {place}", rows.name),
-                "GEOS",
-                (peer_ms, theirs),
-                (ms, ours),
-                &note,
-            )?;
-        }
-        Ok(())
+        let ours = race::single(&bench.device, &rows.ours, simplify)?;
+        table.both_ways(&work, ("GEOS", (peer_ms, theirs)), ours, |ours| {
+            Ok(Left(ours.iter().flatten().map(CoordsIter::coords_count).sum()))
+        })
     };
     for (name, count, tolerance) in [
         ("buildings", 1000, 2e-5),

@@ -52,7 +52,7 @@ pub fn run(bench: &Bench) -> Result {
         )?;
         projections(&mut race, &from)?;
     }
-    nearest_places(bench, &mut race)
+    if crate::is_wanted("nearest of places") { nearest_places(bench, &mut race) } else { Ok(()) }
 }
 
 /// Where a place is in space, in equatorial radii.

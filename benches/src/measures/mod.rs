@@ -5,14 +5,14 @@ pub mod planar;
 pub mod similarity;
 
 use flatcl::Device;
-use flatcl_geo::{Download, Input, Layer, stream, stream_pairs};
+use flatcl_geo::{Download, Input, Layer};
 use flatcl_tests::{data, points};
 use geo_types::{Geometry, LineString, Point, Polygon, Rect};
 use rayon::prelude::*;
 
-use crate::Result;
 use crate::table::Table;
-use crate::timing::{median, patient};
+use crate::timing::patient;
+use crate::{Result, is_wanted, race};
 
 /// A result that may differ from a peer's by round-off.
 trait Near {
@@ -56,26 +56,28 @@ impl<V: Near> PartialEq<&[V]> for Within<V> {
     }
 }
 
-/// A peer's time and results.
-struct Peer<V> {
+/// A peer, and the way to its time and results.
+struct Peer<'a, V> {
     name: &'static str,
-    ms: f64,
-    results: Vec<V>,
+    run: Box<dyn FnOnce() -> (f64, Vec<V>) + 'a>,
     /// Its own round-off.
     slack: f64,
 }
 
-impl<V> Peer<V> {
-    /// Times `measure` of each row number on all cores. `finish` is not timed.
+impl<'a, V> Peer<'a, V> {
+    /// One that does `measure` of each row number on all cores. `finish` is not timed.
     fn new<W: Send>(
         name: &'static str,
         rows: usize,
-        measure: impl Fn(usize) -> W + Sync,
-        finish: impl Fn(W) -> V,
+        measure: impl Fn(usize) -> W + Sync + 'a,
+        finish: impl Fn(W) -> V + 'a,
     ) -> Self {
-        let (ms, results): (_, Vec<W>) =
-            patient(|| (0..rows).into_par_iter().map(&measure).collect());
-        Self { name, ms, results: results.into_iter().map(finish).collect(), slack: 0.0 }
+        let run = move || {
+            let (ms, results): (_, Vec<W>) =
+                patient(|| (0..rows).into_par_iter().map(&measure).collect());
+            (ms, results.into_iter().map(finish).collect())
+        };
+        Self { name, run: Box::new(run), slack: 0.0 }
     }
 
     fn give_or_take(self, slack: f64) -> Self {
@@ -101,47 +103,31 @@ impl<'a> Race<'a> {
         peer: Peer<D::Item>,
         operation: impl Fn(&Layer) -> flatcl_geo::Result<D> + Sync,
     ) -> Result {
-        let (device, layer) = (self.device, Layer::upload(self.device, rows)?);
-        self.rows(work, &[&layer], peer, || stream(device, rows, &operation), || operation(&layer))
+        self.rows(work, peer, |device| race::single(device, rows, operation))
     }
 
     fn pairs<I: Input<Real = f64> + ?Sized, D: Download<Item: Near>>(
         &mut self,
         work: &str,
-        [left, right]: [&I; 2],
+        sides: [&I; 2],
         peer: Peer<D::Item>,
         operation: impl Fn(&Layer, &Layer) -> flatcl_geo::Result<D> + Sync,
     ) -> Result {
-        let device = self.device;
-        let (a, b) = (Layer::upload(device, left)?, Layer::upload(device, right)?);
-        let streamed = || stream_pairs(device, left, right, &operation);
-        self.rows(work, &[&a, &b], peer, streamed, || operation(&a, &b))
+        self.rows(work, peer, |device| race::pairs(device, sides, operation))
     }
 
-    fn rows<D: Download<Item: Near>>(
+    fn rows<V: Near>(
         &mut self,
         work: &str,
-        layers: &[&Layer],
-        peer: Peer<D::Item>,
-        streamed: impl Fn() -> flatcl_geo::Result<Vec<D::Item>>,
-        resident: impl Fn() -> flatcl_geo::Result<D>,
+        peer: Peer<V>,
+        ours: impl FnOnce(&Device) -> Result<race::Times<V>>,
     ) -> Result {
-        self.table.reading(layers);
-        let ((streamed_ms, streamed), (resident_ms, resident)) =
-            (median(streamed), median(resident));
-        for (place, ms, ours) in [
-            ("host to host", streamed_ms, streamed?),
-            ("resident", resident_ms, resident?.download()?),
-        ] {
-            self.table.row(
-                &format!("{work}, {place}"),
-                peer.name,
-                (peer.ms, &peer.results[..]),
-                (ms, Within(ours, peer.slack)),
-                "",
-            )?;
+        if !is_wanted(work) {
+            return Ok(());
         }
-        Ok(())
+        let ((ms, results), ours) = ((peer.run)(), ours(self.device)?);
+        let theirs = (peer.name, (ms, &results[..]));
+        self.table.both_ways(work, theirs, ours, |ours| Ok(Within(ours, peer.slack)))
     }
 }
 

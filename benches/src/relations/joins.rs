@@ -11,10 +11,10 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{PointDistance, RTree};
 
 use super::inputs::{Column, repeated, valid};
-use super::{Close, Timed, compare};
+use super::{Close, Timed, fastest};
 use crate::table::{Table, figure};
 use crate::timing::{median, patient};
-use crate::{Bench, Result};
+use crate::{Bench, Result, is_wanted};
 
 /// One of flatcl's joins, for either kind of left input.
 trait Join {
@@ -60,9 +60,9 @@ impl PartialEq for Matches {
         else {
             return false;
         };
-        let distances = |all: &[Neighbour]| Close(all.iter().map(|it| it.distance).collect());
         let rows = |it: &Neighbour| (it.left, matches!(self, Self::All(_)).then_some(it.right));
-        a.iter().map(rows).eq(b.iter().map(rows)) && distances(a) == distances(b)
+        let compared = |it: &Neighbour| (rows(it), Close(it.distance));
+        a.iter().map(compared).eq(b.iter().map(compared))
     }
 }
 
@@ -83,7 +83,8 @@ fn against<J: Join>(
     if streamed != resident {
         return Err(format!("{work}: the resident join gives other pairs").into());
     }
-    compare(table, work, &peers, (ms, streamed), &note).map(drop)
+    let ((peer, theirs), others) = fastest(&peers)?;
+    table.row(work, peer, theirs.clone(), (ms, streamed), &(note + &others))
 }
 
 /// The pairs whose boxes meet and that `test` passes.
@@ -218,6 +219,10 @@ pub fn run(bench: &Bench) -> Result {
     ];
     for (left_name, predicate, right_name, make) in cases {
         let (left, right) = make();
+        let work = format!("{} {left_name} {predicate} {} {right_name}", left.len(), right.len());
+        if !is_wanted(&work) {
+            continue;
+        }
         let (left, right) = (Column::new(left)?, Column::new(right)?);
         let in_tg =
             |it: Pair| left.tg[it.left as usize].satisfies(predicate, &right.tg[it.right as usize]);
@@ -225,10 +230,12 @@ pub fn run(bench: &Bench) -> Result {
             ("GEOS + rstar", patient(|| by_geos(&left, predicate, &right))),
             ("tg + rstar", patient(|| by_boxes(&left, &right, in_tg))),
         ];
-        let work = format!("{} {left_name} {predicate} {} {right_name}", left.len(), right.len());
         against((bench, &mut table), &work, peers, (&left.geo, predicate, &right.geo))?;
     }
     for count in [1000, bench.size(5_000_000)] {
+        if !is_wanted(&format!("{count} places near roads, or the nearest road")) {
+            continue;
+        }
         let (points, reach) = (moved(&places, count, jitter), 0.05);
         let near = || {
             by_segments(&points, &roads, |tree, p, found| {

@@ -1,6 +1,6 @@
 //! Two columns, row by row.
 
-use flatcl_geo::{Layer, Metric, Predicate, Value, Values, stream_pairs};
+use flatcl_geo::{Layer, Metric, Predicate, Value, Values};
 use flatcl_tests::crowds;
 use geo::{Distance, Euclidean, Intersects, MapCoords, Relate};
 use geo_types::Geometry;
@@ -8,10 +8,12 @@ use geos::Geom;
 use rayon::prelude::*;
 
 use super::inputs::{Column, repeated, valid};
-use super::{Close, Timed, compare};
+use super::{Close, Timed, fastest};
 use crate::table::Table;
-use crate::timing::{median, patient};
-use crate::{Bench, Result};
+use crate::timing::patient;
+use crate::{Bench, Result, is_wanted, race};
+
+type Peer<'a, R> = Box<dyn FnOnce() -> Timed<R> + 'a>;
 
 struct Sides<'a> {
     bench: &'a Bench,
@@ -23,29 +25,29 @@ struct Sides<'a> {
 }
 
 impl Sides<'_> {
-    fn by<R: Send>(&self, peer: &'static str, row: impl Fn(usize) -> R + Sync) -> Timed<Vec<R>> {
-        (peer, patient(|| (0..self.a.len()).into_par_iter().map(&row).collect()))
+    fn by<'a, R: Send>(
+        &'a self,
+        peer: &'static str,
+        row: impl Fn(usize) -> R + Sync + 'a,
+    ) -> Peer<'a, Vec<R>> {
+        Box::new(move || (peer, patient(|| (0..self.a.len()).into_par_iter().map(&row).collect())))
     }
 
     fn compare<V: Value, R: PartialEq + Clone>(
         &self,
         table: &mut Table,
         name: &str,
-        peers: Vec<Timed<R>>,
+        peers: Vec<Peer<R>>,
         ours: impl Fn(&Layer, &Layer) -> flatcl_geo::Result<Values<V>> + Sync,
         shown: impl Fn(Vec<V>) -> R,
     ) -> Result {
-        let (device, a, b) = (&self.bench.device, &self.a.geo, &self.b.geo);
-        let layers = (Layer::upload(device, a)?, Layer::upload(device, b)?);
-        table.reading(&[&layers.0, &layers.1]);
-        let (ms, resident) = median(|| ours(&layers.0, &layers.1));
-        let resident = (ms, shown(resident?.to_vec()?));
         let work = format!("{name} of {}", self.name);
-        let (ms, streamed) = median(|| stream_pairs(device, a, b, &ours));
-        let streamed = (ms, shown(streamed?));
-        let (peer, theirs) =
-            compare(table, &format!("{work}, host to host"), &peers, streamed, "")?;
-        table.row(&format!("{work}, resident"), peer, theirs.clone(), resident, "")
+        if !is_wanted(&work) {
+            return Ok(());
+        }
+        let peers = Vec::from_iter(peers.into_iter().map(|peer| peer()));
+        let ours = race::pairs(&self.bench.device, [&self.a.geo, &self.b.geo], ours)?;
+        table.both_ways(&work, fastest(&peers)?.0.clone(), ours, |ours| Ok(shown(ours)))
     }
 
     fn run(&self, table: &mut Table, predicate: Predicate) -> Result {
@@ -86,12 +88,13 @@ impl Sides<'_> {
         let (a, b) = (&self.a, &self.b);
         let in_geos = if self.is_small { Geom::distance } else { Geom::distance_indexed };
         let mut peers =
-            vec![self.by("GEOS", |n| in_geos(&a.geos[n], &b.geos[n]).unwrap_or(f64::NAN))];
+            vec![self.by("GEOS", |n| Close(in_geos(&a.geos[n], &b.geos[n]).unwrap_or(f64::NAN)))];
         peers.extend(
-            self.is_small.then(|| self.by("geo", |n| Euclidean.distance(&a.geo[n], &b.geo[n]))),
+            self.is_small
+                .then(|| self.by("geo", |n| Close(Euclidean.distance(&a.geo[n], &b.geo[n])))),
         );
-        let peers = peers.into_iter().map(|(name, (ms, all))| (name, (ms, Close(all)))).collect();
-        self.compare(table, "distance", peers, |a, b| a.distance(b, Metric::Planar), Close)
+        let close = |all: Vec<f64>| all.into_iter().map(Close).collect();
+        self.compare(table, "distance", peers, |a, b| a.distance(b, Metric::Planar), close)
     }
 }
 
