@@ -1,16 +1,11 @@
-//! Takes `geo-traits` values apart into rows, parts and rings, and writes those as columns.
+//! Takes `geo-traits` values apart into rows, parts and rings.
 
-use std::mem::MaybeUninit;
-use std::ops::Range;
-use std::slice::IterMut;
-
-use flatcl::{Encode, Part, Rows};
 use geo_traits::{CoordTrait, GeometryCollectionTrait, GeometryTrait, GeometryType};
 use geo_traits::{LineStringTrait, LineTrait, MultiLineStringTrait, MultiPointTrait};
 use geo_traits::{MultiPolygonTrait, PointTrait, PolygonTrait, RectTrait, TriangleTrait};
 
+use crate::Real;
 use crate::shape::{Dimension, Kind};
-use crate::{Real, Shape};
 
 fn xy<C: CoordTrait>(coord: C) -> [C::T; 2] {
     [coord.x(), coord.y()]
@@ -21,8 +16,11 @@ pub(crate) fn unless_empty<T: Real>(point: Option<[T; 2]>) -> Option<[T; 2]> {
     point.filter(|[x, y]| !(x.is_nan() && y.is_nan()))
 }
 
-/// Is given geometries as [`Shape`] has them, with nothing empty but rows.
+/// Is given geometries as [`Shape`](crate::Shape) has them, with nothing empty but rows.
 pub(crate) trait Sink<T: Real>: Sized {
+    /// Whether polygons' rings are taken to be closed, which saves reading their coordinates.
+    const TRUSTS_RINGS: bool = false;
+
     /// A ring of `len` vertices.
     fn ring(&mut self, len: usize, vertex: impl Fn(usize) -> [T; 2], closing: Option<[T; 2]>);
     /// A part of the rings since the last.
@@ -111,6 +109,8 @@ struct Member<'a, S> {
 }
 
 impl<T: Real, S: Sink<T>> Sink<T> for Member<'_, S> {
+    const TRUSTS_RINGS: bool = S::TRUSTS_RINGS;
+
     fn ring(&mut self, len: usize, vertex: impl Fn(usize) -> [T; 2], closing: Option<[T; 2]>) {
         self.sink.ring(len, vertex, closing);
     }
@@ -134,7 +134,7 @@ fn add_point<T: Real>(sink: &mut impl Sink<T>, point: &impl PointTrait<T = T>) {
 
 #[inline(always)]
 fn add_corners<T: Real>(sink: &mut impl Sink<T>, corners: &[[T; 2]], dimension: Dimension) {
-    add_ring(sink, corners.len(), |i| corners[i], dimension);
+    add_ring(sink, corners.len(), |i| corners[i], dimension == Dimension::Area);
     sink.part(dimension);
 }
 
@@ -155,14 +155,15 @@ fn add_polygon<T: Real>(sink: &mut impl Sink<T>, polygon: &impl PolygonTrait<T =
 
 /// Adds a ring unless it is empty, and says whether it did.
 #[inline(always)]
-fn add_string<T: Real>(
-    sink: &mut impl Sink<T>,
+fn add_string<T: Real, S: Sink<T>>(
+    sink: &mut S,
     line: &impl LineStringTrait<T = T>,
     dimension: Dimension,
 ) -> bool {
     let len = line.num_coords();
     if len > 0 {
-        add_ring(sink, len, |i| line.coord(i).map_or([T::nan(); 2], xy), dimension);
+        let may_need_closing = dimension == Dimension::Area && !S::TRUSTS_RINGS;
+        add_ring(sink, len, |i| line.coord(i).map_or([T::nan(); 2], xy), may_need_closing);
     }
     len > 0
 }
@@ -172,127 +173,8 @@ fn add_ring<T: Real>(
     sink: &mut impl Sink<T>,
     len: usize,
     vertex: impl Fn(usize) -> [T; 2],
-    dimension: Dimension,
+    may_need_closing: bool,
 ) {
-    let is_open = dimension == Dimension::Area && vertex(0) != vertex(len - 1);
+    let is_open = may_need_closing && vertex(0) != vertex(len - 1);
     sink.ring(len, &vertex, is_open.then(|| vertex(0)));
-}
-
-/// How many rows, parts, rings and vertices there are.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Tally([usize; 4]);
-
-impl<T: Real> Sink<T> for Tally {
-    #[inline(always)]
-    fn ring(&mut self, len: usize, _: impl Fn(usize) -> [T; 2], closing: Option<[T; 2]>) {
-        self.0[2] += 1;
-        self.0[3] = self.0[3].saturating_add(len).saturating_add(usize::from(closing.is_some()));
-    }
-
-    #[inline(always)]
-    fn part(&mut self, _: Dimension) {
-        self.0[1] += 1;
-    }
-
-    #[inline(always)]
-    fn row(&mut self, _: Kind) {
-        self.0[0] += 1;
-    }
-}
-
-/// Fills columns as far as they have room, and counts what it is given.
-struct Writer<'a, T> {
-    given: Tally,
-    /// The parts, rings and vertices of earlier rows, at 1 to 3.
-    first: &'a [usize],
-    kinds: Room<'a, u8>,
-    part_ends: Room<'a, u32>,
-    dimensions: Room<'a, u8>,
-    ring_ends: Room<'a, u32>,
-    coord_ends: Room<'a, u32>,
-    coords: &'a mut [MaybeUninit<[T; 2]>],
-}
-
-struct Room<'a, V>(IterMut<'a, MaybeUninit<V>>);
-
-impl<V> Room<'_, V> {
-    #[inline(always)]
-    fn push(&mut self, item: V) {
-        self.0.next().map(|place| place.write(item));
-    }
-}
-
-impl<T> Writer<'_, T> {
-    #[inline(always)]
-    fn end(&self, domain: usize) -> u32 {
-        self.first[domain].wrapping_add(self.given.0[domain]) as u32
-    }
-}
-
-impl<T: Real> Sink<T> for Writer<'_, T> {
-    #[inline(always)]
-    fn ring(&mut self, len: usize, vertex: impl Fn(usize) -> [T; 2], closing: Option<[T; 2]>) {
-        let start = self.given.0[3];
-        self.given.ring(len, &vertex, closing);
-        let Some(places) = self.coords.get_mut(start..self.given.0[3]) else { return };
-        places[..len].iter_mut().enumerate().for_each(|(i, place)| _ = place.write(vertex(i)));
-        closing.map(|closing| places[len].write(closing));
-        self.coord_ends.push(self.end(3));
-    }
-
-    #[inline(always)]
-    fn part(&mut self, dimension: Dimension) {
-        Sink::<T>::part(&mut self.given, dimension);
-        self.dimensions.push(dimension as u8);
-        self.ring_ends.push(self.end(2));
-    }
-
-    #[inline(always)]
-    fn row(&mut self, kind: Kind) {
-        Sink::<T>::row(&mut self.given, kind);
-        self.kinds.push(kind as u8);
-        self.part_ends.push(self.end(1));
-    }
-}
-
-/// Values that are counted, and then written straight to where they are wanted.
-pub(crate) struct Flattened<'a, G>(pub &'a [G]);
-
-struct Counted<'a, G>(&'a [G], Tally);
-
-impl<G: GeometryTrait<T: Real> + Sync> Rows for Flattened<'_, G> {
-    type Row = Shape<G::T>;
-
-    fn row_count(&self) -> usize {
-        self.0.len()
-    }
-
-    fn part(&self, rows: Range<usize>) -> flatcl::Result<Part<'_, Self::Row>> {
-        let (values, mut tally) = (&self.0[rows], Tally::default());
-        values.iter().for_each(|geometry| tally.add(geometry));
-        Ok(Part::Encoded(Box::new(Counted(values, tally))))
-    }
-}
-
-// SAFETY: a writer that is given as much as was counted has filled every column, with tags of the
-// enums and with offsets that ascend to the totals.
-unsafe impl<G: GeometryTrait<T: Real> + Sync> Encode<Shape<G::T>> for Counted<'_, G> {
-    fn lens(&self) -> &[usize] {
-        &self.1.0
-    }
-
-    fn write(&self, mut columns: flatcl::Unwritten<'_>, first: &[usize]) -> bool {
-        let mut writer = Writer {
-            given: Tally::default(),
-            first,
-            kinds: Room(columns.take().iter_mut()),
-            part_ends: Room(columns.take().iter_mut()),
-            dimensions: Room(columns.take().iter_mut()),
-            ring_ends: Room(columns.take().iter_mut()),
-            coord_ends: Room(columns.take().iter_mut()),
-            coords: columns.take(),
-        };
-        self.0.iter().for_each(|geometry| writer.add(geometry));
-        writer.given == self.1
-    }
 }

@@ -8,7 +8,7 @@ use geo_traits::GeometryTrait;
 use geo_types::Point;
 
 use crate::bare_points::{OfColumns, OfValues};
-use crate::flatten::Flattened;
+use crate::encode::Flattened;
 use crate::well_formed::WellFormed;
 use crate::{Geometries, GeometryBuilder, Real, Shape};
 

@@ -23,6 +23,7 @@ mod bare_points;
 mod builder;
 mod columns;
 mod distance;
+mod encode;
 mod error;
 mod flatten;
 mod forecast;

@@ -1,5 +1,6 @@
 //! Which rows of two layers an operation sets against each other.
 
+use flatcl::schema::MAX_ROWS;
 use flatcl::{Argument, Buffer, DeviceKind, Faults};
 
 use crate::steps::{Shares, Steps, arguments};
@@ -12,6 +13,8 @@ pub(crate) struct Pairing {
     /// `PAIRING_PARAMETERS` of `pairing.cl`.
     pub arguments: Vec<Argument>,
     pub len: usize,
+    /// The vertices of all pairs together, if no row is in more than one.
+    vertices: Option<usize>,
 }
 
 /// How many results two columns give row by row, where a single row stands for any number.
@@ -29,7 +32,9 @@ pub(crate) fn paired_rows(left: usize, right: usize) -> Result<usize> {
 impl Pairing {
     pub fn row_by_row<T: Real>(left: &Layer<T>, right: &Layer<T>) -> Result<Self> {
         let len = paired_rows(left.row_count(), right.row_count())?;
-        Self::new(left, right, &left.device().buffer(0)?, len)
+        let (a, b) = (left.sizes(), right.sizes());
+        let vertices = (a.rows == b.rows).then_some(a.vertices + b.vertices);
+        Ok(Self { vertices, ..Self::new(left, right, &left.device().buffer(0)?, len)? })
     }
 
     /// The rows of `pairs` are in the layers.
@@ -57,7 +62,12 @@ impl Pairing {
             arguments![vertices, u32::from(whole_collections), initial, &counts, &words, Faults];
         // SAFETY: each pair has a count and a word.
         unsafe { steps.launch_joined("pair_shares", self.len, &[&self.arguments, &rest]) }?;
-        Ok((steps.shares(&counts, self.len)?, words))
+        let most = self.vertices.map(|all| self.len + all / vertices as usize);
+        let shares = match most.filter(|most| *most <= MAX_ROWS) {
+            Some(most) => steps.at_most_shares(&counts, self.len, most)?,
+            None => steps.shares(&counts, self.len)?,
+        };
+        Ok((shares, words))
     }
 
     fn new<T: Real>(
@@ -68,6 +78,6 @@ impl Pairing {
     ) -> Result<Self> {
         let layers = [left.arguments()?, right.arguments().map_err(Error::in_right)?];
         let pairs = arguments![pairs, u32::from(!pairs.is_empty()), len as u32];
-        Ok(Self { arguments: [layers.as_flattened(), &pairs].concat(), len })
+        Ok(Self { arguments: [layers.as_flattened(), &pairs].concat(), len, vertices: None })
     }
 }

@@ -21,6 +21,7 @@ pub(crate) struct Steps {
 pub(crate) struct Shares {
     /// `SHARES_PARAMETERS`.
     pub arguments: [Argument; 2],
+    /// The work-items to launch. Any beyond the shares find none.
     pub total: usize,
 }
 
@@ -102,6 +103,17 @@ impl Steps {
     pub fn shares(&mut self, counts: &Buffer<u32>, rows: usize) -> Result<Shares> {
         let total = self.scan(counts, rows, "the work of one launch")?;
         Ok(Shares { arguments: arguments![counts, rows as u32], total })
+    }
+
+    /// As [`shares`](Self::shares) with no wait, where there are known to be `most` or fewer.
+    pub fn at_most_shares(
+        &mut self,
+        counts: &Buffer<u32>,
+        rows: usize,
+        most: usize,
+    ) -> Result<Shares> {
+        self.queue.queue_scan(counts, 1, rows)?;
+        Ok(Shares { arguments: arguments![counts, rows as u32], total: most })
     }
 
     /// Waits for the kernels, and gives the fault of the lowest row if there is one.

@@ -7,15 +7,24 @@ use geo_types::Geometry;
 
 use crate::forecast::Forecast;
 use crate::pairing::paired_rows;
+use crate::unflatten::geometry_at;
 use crate::{Error, Input, Layer, Real, Result, Shape, Value, Values};
 
 /// The results of one chunk of a [`stream`].
-pub trait Download {
+pub trait Download: Sized {
     /// One result, on the host.
     type Item: Send;
 
+    /// Whether there is one for each row of the chunk, so that its place is known beforehand.
+    const ONE_PER_ROW: bool = false;
+
     /// Brings them to the host.
     fn download(self) -> Result<Vec<Self::Item>>;
+
+    /// Gives them as the results of `chunk`, if possible with no copy between.
+    fn emit(self, chunk: &mut Chunk<'_, Self::Item>) -> Result<()> {
+        Ok(chunk.emit(self.download()?)?)
+    }
 
     /// About how many bytes that takes, if it can be far more than the input has.
     fn host_bytes(&self) -> usize {
@@ -26,16 +35,28 @@ pub trait Download {
 impl<V: Value> Download for Values<V> {
     type Item = V;
 
+    const ONE_PER_ROW: bool = true;
+
     fn download(self) -> Result<Vec<V>> {
         self.to_vec()
+    }
+
+    fn emit(self, chunk: &mut Chunk<'_, V>) -> Result<()> {
+        Ok(chunk.emit_buffer_with(self.buffer(), self.buffer().len(), V::from_stored)?)
     }
 }
 
 impl<T: Real> Download for Layer<T> {
     type Item = Option<Geometry<T>>;
 
+    const ONE_PER_ROW: bool = true;
+
     fn download(self) -> Result<Vec<Self::Item>> {
         self.to_geo()
+    }
+
+    fn emit(self, chunk: &mut Chunk<'_, Self::Item>) -> Result<()> {
+        Ok(chunk.emit_rows_with(self.shapes(), geometry_at)?)
     }
 
     fn host_bytes(&self) -> usize {
@@ -71,14 +92,23 @@ pub fn stream<I: Input + ?Sized, D: Download>(
         return operation(&Layer::upload(device, geometries)?)?.download();
     }
     let job = Job::new(std::slice::from_ref(device), shapes.row_count()).reading(&shapes);
+    gather(&job, shapes.row_count(), |chunk| operation(&upload(chunk, &shapes)?))
+}
+
+/// Downloads what `work` gives for each chunk, unless the host has no memory for it all.
+fn gather<D: Download>(
+    job: &Job<'_>,
+    rows: usize,
+    work: impl Fn(&mut Chunk<'_, D::Item>) -> Result<D> + Sync,
+) -> Result<Vec<D::Item>> {
     let pass = |forecast: &Forecast, downloads: bool| {
-        run(&job, |chunk| {
-            let results = operation(&upload(chunk, &shapes)?)?;
+        run_as(job, downloads && D::ONE_PER_ROW, |chunk| {
+            let results = work(chunk)?;
             forecast.add(chunk.rows().len(), results.host_bytes())?;
-            Ok(chunk.emit(if downloads { results.download()? } else { Vec::new() })?)
+            if downloads { results.emit(chunk) } else { Ok(()) }
         })
     };
-    let hasty = Forecast::for_rows(shapes.row_count());
+    let hasty = Forecast::for_rows(rows);
     match pass(&hasty, true) {
         // The first rows may be the largest, so a pass that keeps nothing finds the true size.
         Err(_) if hasty.is_doubtful() => {
@@ -112,9 +142,12 @@ pub fn stream_pairs<A: Input + ?Sized, B: Input<Real = A::Real> + ?Sized, D: Dow
             if matches!(error, Error::Right(_)) { error } else { error.at_first_row() }
         });
     }
-    run(&Job::new(std::slice::from_ref(device), rows).reading(&a).reading(&b), |chunk| {
-        let (left, right) = (upload(chunk, &a)?, upload(chunk, &b).map_err(Error::in_right)?);
-        Ok(chunk.emit(operation(&left, &right)?.download()?)?)
+    let job = Job::new(std::slice::from_ref(device), rows).reading(&a).reading(&b);
+    gather(&job, rows, |chunk| {
+        // One wait serves both uploads.
+        let left = chunk.upload(&a)?;
+        let right = upload(chunk, &b).map_err(Error::in_right)?;
+        operation(&Layer::new(left), &right)
     })
 }
 
@@ -138,8 +171,16 @@ pub(crate) fn run<Out: Send>(
     job: &Job<'_>,
     work: impl Fn(&mut Chunk<'_, Out>) -> Result<()> + Sync,
 ) -> Result<Vec<Out>> {
+    run_as(job, false, work)
+}
+
+fn run_as<Out: Send>(
+    job: &Job<'_>,
+    one_per_row: bool,
+    work: impl Fn(&mut Chunk<'_, Out>) -> Result<()> + Sync,
+) -> Result<Vec<Out>> {
     let lowest = Mutex::new(None::<(usize, Error)>);
-    let results = job.flat_map(|chunk| match work(chunk) {
+    let work = |chunk: &mut Chunk<'_, Out>| match work(chunk) {
         Ok(()) => Ok(()),
         // The job knows which of these call for smaller chunks.
         Err(Error::Device(error)) => Err(error),
@@ -151,7 +192,8 @@ pub(crate) fn run<Out: Send>(
             }
             Err(flatcl::Error::Cancelled)
         }
-    });
+    };
+    let results = if one_per_row { job.map(work) } else { job.flat_map(work) };
     match (results, lowest.into_inner().unwrap_or_else(PoisonError::into_inner)) {
         (Err(flatcl::Error::Cancelled), Some((_, error))) => Err(error),
         (results, _) => Ok(results?),

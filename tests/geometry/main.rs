@@ -16,5 +16,6 @@ mod projections;
 mod real_data;
 mod relations;
 mod similarity;
+mod streams;
 mod topology;
 mod wkb;

@@ -130,3 +130,16 @@ fn a_panic_in_a_conversion_reaches_the_caller_and_frees_the_device() {
         assert!(round_trip(&rows).unwrap() == rows);
     }
 }
+
+#[test]
+fn a_buffer_of_any_size_is_emitted_through_a_conversion() {
+    for len in [0, 5, 3_000_000] {
+        let numbers = Vec::from_iter(0..len as u32 + 3);
+        let results = row_by_row(2).flat_map(|chunk| {
+            let (buffer, row) = (chunk.queue.buffer_from(&numbers)?, chunk.rows().start);
+            chunk.emit_buffer_with(&buffer, len, |number| (row, number))
+        });
+        let expected = (0..2).flat_map(|row| numbers[..len].iter().map(move |it| (row, *it)));
+        assert!(results.unwrap().into_iter().eq(expected));
+    }
+}

@@ -29,7 +29,7 @@ impl<T: Real> Layer<T> {
     /// ```
     pub fn hausdorff(&self, other: &Self, metric: Metric) -> Result<Values<T>> {
         let families = [Family::Hausdorff, Family::GeodesicHausdorff];
-        let (mut steps, Pairing { arguments: pairs, len }) =
+        let (mut steps, Pairing { arguments: pairs, len, .. }) =
             self.paired(other, metric, families)?;
         let (counts, words) = (steps.buffer(len + 1)?, steps.buffer::<u32>(len)?);
         let most = (AMPLE_SHARES / len.max(1)).max(1) as u32;
@@ -63,7 +63,7 @@ impl<T: Real> Layer<T> {
     /// ```
     pub fn frechet(&self, other: &Self, metric: Metric) -> Result<Values<T>> {
         let families = [Family::Frechet, Family::GeodesicFrechet];
-        let (mut steps, Pairing { arguments: pairs, len }) =
+        let (mut steps, Pairing { arguments: pairs, len, .. }) =
             self.paired(other, metric, families)?;
         let (counts, ceilings) = (steps.buffer(2 * (len + 1))?, steps.buffer::<u32>(len)?);
         let (waves, distances) = (steps.zeros(1)?, steps.buffer(len)?);

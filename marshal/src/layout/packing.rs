@@ -65,16 +65,26 @@ impl Packing {
     ///
     /// `size` bytes at `memory` are writable and aligned to 4.
     pub unsafe fn prepare(&self, memory: *mut u8, sorted: bool) -> Targets {
-        let header = self.header(sorted);
         let targets = self.columns_at(memory);
         // SAFETY: the header and every column lie within `size`.
+        unsafe { self.prepare_apart(memory, &targets, sorted) };
+        targets
+    }
+
+    /// As [`prepare`](Self::prepare), for columns that lie elsewhere.
+    ///
+    /// # Safety
+    ///
+    /// The header's bytes at `memory` are writable and aligned to 4, as is the start of each column.
+    pub unsafe fn prepare_apart(&self, memory: *mut u8, columns: &Targets, sorted: bool) {
+        let header = self.header(sorted);
+        // SAFETY: the caller's promise.
         unsafe {
             memory.cast::<u32>().copy_from_nonoverlapping(header.as_ptr(), header.len());
-            for (column, data) in self.schema.columns().iter().zip(&targets.0) {
+            for (column, data) in self.schema.columns().iter().zip(&columns.0) {
                 data.write_bytes(0, column.lead());
             }
         }
-        targets
     }
 
     pub fn columns_at(&self, memory: *mut u8) -> Targets {

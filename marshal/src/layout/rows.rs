@@ -18,6 +18,12 @@ pub trait Rows: Sync {
     /// The given rows. Several threads call this at once.
     fn part(&self, rows: Range<usize>) -> Result<Part<'_, Self::Row>>;
 
+    /// The given rows, counted by a guess that is quicker than [`part`](Self::part) and seldom wrong.
+    /// An upload tries this first, and starts again with `part` if any of them fails to write.
+    fn guess(&self, _rows: Range<usize>) -> Option<Box<dyn Encode<Self::Row> + '_>> {
+        None
+    }
+
     /// All rows, if they already lie in memory as values.
     fn as_values(&self) -> Option<&[Self::Row]> {
         None
@@ -95,6 +101,10 @@ impl<R: Rows + ?Sized> Rows for &R {
 
     fn part(&self, rows: Range<usize>) -> Result<Part<'_, R::Row>> {
         R::part(self, rows)
+    }
+
+    fn guess(&self, rows: Range<usize>) -> Option<Box<dyn Encode<R::Row> + '_>> {
+        R::guess(self, rows)
     }
 
     fn as_values(&self) -> Option<&[R::Row]> {

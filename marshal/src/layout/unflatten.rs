@@ -94,26 +94,36 @@ impl<T: Flat> Sources<'_, T> {
         unsafe { values.set_len(self.rows) }
     }
 
-    /// What `make` gives for each row, from the columns as bytes. `lens` are those of `new`.
+    /// Fills `values` with what `make` gives for the rows from `first` on, from the columns as bytes.
+    /// `lens` are those of `new`.
+    pub fn make<V>(
+        &self,
+        lens: &[usize],
+        first: usize,
+        values: &mut [MaybeUninit<V>],
+        make: &impl Fn(&[&[u8]], usize) -> V,
+    ) {
+        let specs = Schema::of::<T>().columns().iter().zip(&self.columns.0);
+        // SAFETY: the columns are valid, and have that many rows.
+        let columns = Vec::from_iter(specs.map(|(spec, data)| unsafe {
+            std::slice::from_raw_parts(*data, spec.bytes(lens[spec.domain]))
+        }));
+        self.in_steps(values, |at, values| {
+            for (value, row) in values.iter_mut().zip(first + at..) {
+                value.write(make(&columns, row));
+            }
+        });
+    }
+
+    /// As [`make`](Self::make), for all rows.
     pub fn map<V: Send>(
         &self,
         lens: &[usize],
         in_parallel: bool,
         make: impl Fn(&[&[u8]], usize) -> V + Sync,
     ) -> Vec<V> {
-        let specs = Schema::of::<T>().columns().iter().zip(&self.columns.0);
-        // SAFETY: the columns are valid, and have that many rows.
-        let bytes = specs.map(|(spec, data)| unsafe {
-            std::slice::from_raw_parts(*data, spec.bytes(lens[spec.domain]))
-        });
-        let (columns, mut values) = (bytes.collect::<Vec<_>>(), Vec::new());
-        let fill = |first: usize, run: &mut [MaybeUninit<V>]| {
-            self.in_steps(run, |at, values| {
-                for (value, row) in values.iter_mut().zip(first + at..) {
-                    value.write(make(&columns, row));
-                }
-            });
-        };
+        let mut values = Vec::new();
+        let fill = |first: usize, run: &mut [MaybeUninit<V>]| self.make(lens, first, run, &make);
         let room = reserve_huge(&mut values, self.rows);
         if in_parallel {
             self.in_runs(room, fill)

@@ -1,11 +1,13 @@
 //! What a job's work is given, and how it gives its results.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use bytemuck::Pod;
 
 use super::lane::Work;
 use super::sink::{Sink, move_into};
+use super::staging::SLOT_BYTES;
 use super::{Buffer, Queue, Resident};
 use crate::{Error, Flat, Result, Rows};
 
@@ -70,28 +72,41 @@ impl<T> Chunk<'_, T> {
     where
         T: Pod,
     {
+        self.emit_buffer_with(buffer, len, |value| value)
+    }
+
+    /// As [`emit_buffer`](Self::emit_buffer), for what `convert` makes of each value.
+    pub fn emit_buffer_with<S: Pod>(
+        &mut self,
+        buffer: &Buffer<S>,
+        len: usize,
+        convert: impl Fn(S) -> T,
+    ) -> Result<()> {
         let Self { queue, rows, sink, emitted, .. } = self;
-        let bytes = buffer.bytes(0..len)?;
-        if !queue.can_lend(bytes.len()) {
-            let mut read = queue.finish();
-            read.clone()?;
-            // SAFETY: any bytes are valid values, and all are written; the rows are this chunk's.
-            unsafe {
-                claim(emitted, sink)?.fill(rows, len, |to| {
-                    read = queue.read_bytes(&buffer.allocation, bytes, to.as_mut_ptr().cast());
-                    if read.is_err() {
-                        to.as_mut_ptr().write_bytes(0, len);
-                    }
-                })?;
+        let write = |from: *const u8, to: &mut [MaybeUninit<T>]| {
+            for (i, to) in to.iter_mut().enumerate() {
+                // SAFETY: `from` has a value for each place, and any bytes are one.
+                to.write(convert(unsafe { from.cast::<S>().add(i).read_unaligned() }));
             }
-            return read;
+            Ok(())
+        };
+        let bytes = buffer.bytes(0..len)?;
+        if queue.can_lend(bytes.len()) {
+            // SAFETY: `write` fills every place, and the rows are this chunk's alone.
+            return queue.read_with(&buffer.allocation, bytes, |from| unsafe {
+                claim(emitted, sink)?.fill(rows, len, |to| write(from, to))
+            });
         }
-        // SAFETY: `from` has `len` values, of which any bytes are valid; the rows are this chunk's.
-        queue.read_with(&buffer.allocation, bytes, |from| unsafe {
-            claim(emitted, sink)?.fill(rows, len, |to| {
-                to.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(from, size_of_val(to))
+        queue.finish()?;
+        let step = (SLOT_BYTES / size_of::<S>()).max(1);
+        let in_pieces = |to: &mut [MaybeUninit<T>]| {
+            to.chunks_mut(step).enumerate().try_for_each(|(n, to)| {
+                let bytes = buffer.bytes(n * step..n * step + to.len())?;
+                queue.read_with(&buffer.allocation, bytes, |from| write(from, to))
             })
-        })
+        };
+        // SAFETY: as above.
+        unsafe { claim(emitted, sink)?.fill(rows, len, in_pieces) }
     }
 
     /// Finishes the queue, and gives the rows of `resident` as its results.
@@ -102,7 +117,26 @@ impl<T> Chunk<'_, T> {
         let Self { queue, rows, sink, emitted, .. } = self;
         // SAFETY: `read` fills every place, and the rows are this chunk's alone.
         queue.read_rows(resident, |from| unsafe {
-            claim(emitted, sink)?.fill(rows, resident.len(), |to| from.read(0, to))
+            claim(emitted, sink)?.fill(rows, resident.len(), |to| {
+                from.read(0, to);
+                Ok(())
+            })
+        })
+    }
+
+    /// As [`emit_rows`](Self::emit_rows), for the values of [`Resident::to_vec_with`].
+    pub fn emit_rows_with<R: Flat>(
+        &mut self,
+        resident: &Resident<R>,
+        make: impl Fn(&[&[u8]], usize) -> T,
+    ) -> Result<()> {
+        let Self { queue, rows, sink, emitted, .. } = self;
+        // SAFETY: `make` fills every place, and the rows are this chunk's alone.
+        queue.read_rows(resident, |from| unsafe {
+            claim(emitted, sink)?.fill(rows, resident.len(), |to| {
+                from.make(resident.domain_lens(), 0, to, &make);
+                Ok(())
+            })
         })
     }
 }

@@ -4,7 +4,7 @@
 use super::lane::is_in_lane;
 use super::resident::Packed;
 use super::{Buffer, Queue, Resident};
-use crate::layout::{Packing, Sources};
+use crate::layout::Packing;
 use crate::{Error, Flat, Result, Schema};
 
 impl Queue {
@@ -36,9 +36,8 @@ impl<T: Flat> Resident<T> {
         &self,
         make: impl Fn(&[&[u8]], usize) -> V + Sync,
     ) -> Result<Vec<V>> {
-        let map = |rows: &Sources<'_, T>| rows.map(self.domain_lens(), !is_in_lane(), make);
-        let device = self.device();
-        device.queue()?.read_rows(self, |rows| Ok(device.timed("unflatten", || map(rows))))
+        let mut queue = self.device().queue()?;
+        queue.read_rows(self, |rows| Ok(rows.map(self.domain_lens(), !is_in_lane(), make)))
     }
 
     /// The one buffer that all its columns lie in.

@@ -27,6 +27,17 @@ impl Queue {
     ///
     /// A total of 2^32 or more is given as `u32::MAX`.
     pub fn scan(&mut self, counts: &Buffer<u32>, runs: usize, len: usize) -> Result<Vec<u32>> {
+        let totals = self.queue_scan(counts, runs, len)?;
+        self.read(&totals, 0..runs)
+    }
+
+    /// Queues a [`scan`](Self::scan) without waiting for it, and gives the buffer of its totals.
+    pub fn queue_scan(
+        &mut self,
+        counts: &Buffer<u32>,
+        runs: usize,
+        len: usize,
+    ) -> Result<Buffer<u32>> {
         if len > MAX_ROWS {
             return Err(Error::TooLarge { path: "a scan".into() });
         }
@@ -34,8 +45,7 @@ impl Queue {
         let program = self.device().scan_program()?;
         let kernels = [program.kernel("scan_sum_tiles")?, program.kernel("scan_tiles")?];
         let totals = self.device().buffer(runs)?;
-        self.scan_level(&kernels, counts, runs, len, &totals)?;
-        self.read(&totals, 0..runs)
+        self.scan_level(&kernels, counts, runs, len, &totals).map(|()| totals)
     }
 
     fn scan_level(

@@ -73,12 +73,12 @@ impl<T> Sink<T> {
     ///
     /// # Safety
     ///
-    /// `fill` initialises them all, and no other call is given any of these rows.
+    /// `fill` initialises them all unless it fails, and no other call is given any of these rows.
     pub unsafe fn fill(
         &self,
         rows: &Range<usize>,
         len: usize,
-        fill: impl FnOnce(&mut [MaybeUninit<T>]),
+        fill: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
     ) -> Result<()> {
         if self.one_per_row {
             if len != rows.len() {
@@ -86,8 +86,7 @@ impl<T> Sink<T> {
                 return Err(Error::Usage(format!("a chunk of {rows} rows emitted {len} results")));
             }
             // SAFETY: there is room for every row, and these rows are this call's alone.
-            unsafe { self.write(rows.clone(), fill) };
-            return Ok(());
+            return unsafe { self.write(rows.clone(), fill) };
         }
         let mut state = self.state.lock();
         let is_early =
@@ -96,14 +95,14 @@ impl<T> Sink<T> {
         if state.next_row == rows.start {
             let place = self.place(state, rows.end, len)?;
             // SAFETY: the place is new.
-            unsafe { self.write(place, fill) };
+            unsafe { self.write(place, fill) }?;
         } else {
             drop(state);
             let mut values = Vec::new();
             if !try_reserve_huge(&mut values, len) {
                 return Err(no_memory(len));
             }
-            fill(&mut values.spare_capacity_mut()[..len]);
+            fill(&mut values.spare_capacity_mut()[..len])?;
             // SAFETY: the caller's promise.
             unsafe { values.set_len(len) };
             self.state.lock().early.insert(rows.start, (rows.end, values));
@@ -119,7 +118,7 @@ impl<T> Sink<T> {
             let Some((end_row, values)) = state.early.remove(&next_row) else { return Ok(()) };
             let place = self.place(state, end_row, values.len())?;
             // SAFETY: the place is new, and there is a value for each part of it.
-            unsafe { self.write(place, |to| move_into(values, to)) };
+            unsafe { self.write(place, |to| move_into(values, to)) }?;
         }
     }
 
@@ -145,13 +144,18 @@ impl<T> Sink<T> {
 
     /// # Safety
     ///
-    /// `place` is within the room and is given to no other call, and `fill` initialises it.
-    unsafe fn write(&self, place: Range<usize>, fill: impl FnOnce(&mut [MaybeUninit<T>])) {
+    /// `place` is within the room and is given to no other call, and `fill` initialises it or fails.
+    unsafe fn write(
+        &self,
+        place: Range<usize>,
+        fill: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
+    ) -> Result<()> {
         let values = self.values.read();
         // SAFETY: the caller's promise; the lock keeps the room from moving.
-        fill(unsafe { std::slice::from_raw_parts_mut(values.1.add(place.start), place.len()) });
+        fill(unsafe { std::slice::from_raw_parts_mut(values.1.add(place.start), place.len()) })?;
         drop(values);
         self.state.lock().filled.push(place);
+        Ok(())
     }
 
     /// Records that the chunk at `row` failed, and releases those that wait.
@@ -198,8 +202,9 @@ impl<T> Drop for Sink<T> {
     }
 }
 
-pub(super) fn move_into<T>(values: Vec<T>, to: &mut [MaybeUninit<T>]) {
+pub(super) fn move_into<T>(values: Vec<T>, to: &mut [MaybeUninit<T>]) -> Result<()> {
     to.iter_mut().zip(values).for_each(|(to, value)| _ = to.write(value));
+    Ok(())
 }
 
 fn no_memory(results: usize) -> Error {

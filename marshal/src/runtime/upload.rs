@@ -7,15 +7,16 @@ use super::resident::Packed;
 use super::staging::SLOT_BYTES;
 use super::transfer::{complete, for_each};
 use super::{Device, Queue, Resident};
-use crate::layout::{Block, Measured, Packing, Parts, Targets, measure_all};
-use crate::{Flat, Result, Rows, Schema};
+use crate::layout::{Block, COLUMN_ALIGN, Measured, Packing, Parts, Targets, measure_all};
+use crate::{Error, Flat, Part, Result, Rows, Schema};
 
 impl Device {
     /// Flattens rows straight into the device's memory, in parallel.
     pub fn upload<R: Rows + ?Sized>(&self, rows: &R) -> Result<Resident<R::Row>> {
         let mut queue = self.queue()?;
-        let parts = self.timed("flatten", || measure_all(rows, SLOT_BYTES / 2))?;
-        let resident = queue.upload_parts(&parts)?;
+        let resident = guessing_first(rows, |rows| {
+            queue.upload_parts(&self.timed("flatten", || measure_all(rows, SLOT_BYTES / 2))?)
+        })?;
         queue.finish().map(|()| resident)
     }
 }
@@ -38,12 +39,14 @@ impl Queue {
         rows: Range<usize>,
         step: usize,
     ) -> Result<Resident<R::Row>> {
-        let measure = |start: usize| {
-            let part = Measured::of(input, start..rows.end.min(start.saturating_add(step)));
-            part.map_err(|error| error.offset_rows((start - rows.start) as u64))
-        };
-        let measured = || rows.clone().step_by(step).map(measure).collect::<Result<_>>();
-        self.upload_parts(&Parts::new(self.device().timed("flatten", measured)?))
+        guessing_first(input, |input| {
+            let measure = |start: usize| {
+                let part = Measured::of(input, start..rows.end.min(start.saturating_add(step)));
+                part.map_err(|error| error.offset_rows((start - rows.start) as u64))
+            };
+            let measured = || rows.clone().step_by(step).map(measure).collect::<Result<_>>();
+            self.upload_parts(&Parts::new(self.device().timed("flatten", measured)?))
+        })
     }
 
     fn upload_parts<T: Flat>(&mut self, parts: &Parts<'_, T>) -> Result<Resident<T>> {
@@ -67,9 +70,18 @@ impl Queue {
     /// copying some 200 kB, so the small columns are gathered on the host and sent whole.
     fn send_parts<T: Flat>(&mut self, to: &Packed, parts: &Parts<'_, T>) -> Result<()> {
         let Packed { allocation, packing, sorted, .. } = to;
-        let (large, mut gathered) = (large_columns(packing), Block::new(packing.size));
-        // SAFETY: the block has the packing's size. The large columns' pages are never touched.
-        let small = unsafe { packing.prepare(gathered.as_mut_ptr(), *sorted) };
+        let large = large_columns(packing);
+        // Where a byte is once the large columns are cut out, all but the line that each starts in.
+        let shrunk = |byte: usize| {
+            let lines = large.iter().map(|(_, it)| [it.start, it.end].map(aligned));
+            byte - lines.map(|[start, end]| byte.clamp(start, end) - start).sum::<usize>()
+        };
+        let mut gathered = Block::new(shrunk(packing.size));
+        let base = gathered.as_mut_ptr();
+        let at = |byte: usize| base.wrapping_add(shrunk(byte));
+        let small = Targets(packing.starts.iter().map(|start| at(*start)).collect());
+        // SAFETY: the block has room for the header, the small columns and the others' leading zeros.
+        unsafe { packing.prepare_apart(base, &small, *sorted) };
         let sender =
             Sender { device: self.device(), queue: self.raw(), to, large: &large, small: &small };
         for_each(parts.parts.len(), |n| sender.send(&parts.parts[n].0, &parts.parts[n].1))?;
@@ -77,12 +89,42 @@ impl Queue {
         let mut start = 0;
         for sent in large.iter().map(|(_, bytes)| bytes).chain([&(packing.size..packing.size)]) {
             // SAFETY: all that lies between the large columns has been written, but for padding.
-            unsafe {
-                self.write_from(allocation, start..sent.start, gathered.as_mut_ptr().add(start))
-            }?;
-            start = sent.end.next_multiple_of(crate::layout::COLUMN_ALIGN);
+            unsafe { self.write_from(allocation, start..sent.start, at(start)) }?;
+            start = aligned(sent.end);
         }
         Ok(())
+    }
+}
+
+fn aligned(byte: usize) -> usize {
+    byte.next_multiple_of(COLUMN_ALIGN)
+}
+
+/// An input, counted by its [guesses](Rows::guess) if it has any and they are wanted.
+struct Guessed<'a, R: ?Sized>(&'a R, bool);
+
+impl<R: Rows + ?Sized> Rows for Guessed<'_, R> {
+    type Row = R::Row;
+
+    fn row_count(&self) -> usize {
+        self.0.row_count()
+    }
+
+    fn part(&self, rows: Range<usize>) -> Result<Part<'_, R::Row>> {
+        let guess = self.1.then(|| self.0.guess(rows.clone())).flatten();
+        guess.map_or_else(|| self.0.part(rows), |guess| Ok(Part::Encoded(guess)))
+    }
+}
+
+fn guessing_first<R: Rows + ?Sized, T>(
+    input: &R,
+    mut upload: impl FnMut(&Guessed<'_, R>) -> Result<T>,
+) -> Result<T> {
+    match upload(&Guessed(input, true)) {
+        Err(Error::Inconsistent { .. }) if input.guess(0..0).is_some() => {
+            upload(&Guessed(input, false))
+        }
+        uploaded => uploaded,
     }
 }
 
