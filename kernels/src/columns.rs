@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::cast_slice;
+use flatcl::ColumnPiece;
 
 use crate::shape::{Dimension, Kind};
 use crate::{Geometries, Real};
@@ -13,7 +14,9 @@ pub(crate) struct Columns<'a, T> {
     dimensions: &'a [u8],
     ring_starts: &'a [u32],
     vertex_starts: &'a [u32],
+    /// Those from `first_vertex` on.
     coords: &'a [[T; 2]],
+    first_vertex: usize,
 }
 
 #[inline]
@@ -32,19 +35,20 @@ impl<'a, T: Real> Columns<'a, T> {
             ring_starts: columns[3].items().expect(SUITED),
             vertex_starts: columns[4].items().expect(SUITED),
             coords: columns[5].items().expect(SUITED),
+            first_vertex: 0,
         }
     }
 
-    /// Each column is aligned for its items.
     #[inline]
-    pub fn of_bytes(columns: &[&'a [u8]]) -> Self {
+    pub fn of_pieces(columns: &[ColumnPiece<'a>]) -> Self {
         Self {
-            kinds: columns[0],
-            part_starts: cast_slice(columns[1]),
-            dimensions: columns[2],
-            ring_starts: cast_slice(columns[3]),
-            vertex_starts: cast_slice(columns[4]),
-            coords: cast_slice(columns[5]),
+            kinds: columns[0].bytes,
+            part_starts: cast_slice(columns[1].bytes),
+            dimensions: columns[2].bytes,
+            ring_starts: cast_slice(columns[3].bytes),
+            vertex_starts: cast_slice(columns[4].bytes),
+            coords: cast_slice(columns[5].bytes),
+            first_vertex: columns[5].start / size_of::<[T; 2]>(),
         }
     }
 
@@ -88,6 +92,7 @@ impl<'a, T: Real> Columns<'a, T> {
 
     #[inline]
     pub fn vertices(&self, ring: usize) -> &'a [[T; 2]] {
-        &self.coords[list(self.vertex_starts, ring)]
+        let Range { start, end } = list(self.vertex_starts, ring);
+        &self.coords[start - self.first_vertex..end - self.first_vertex]
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use flatcl::ColumnPiece;
 use geo_types::{Coord, Geometry, GeometryCollection, LineString, Point, Polygon};
 
 use crate::Real;
@@ -10,8 +11,8 @@ use crate::shape::Kind;
 
 /// `None` for a null. `geo` has no empty point, so that is an empty multipoint.
 #[inline]
-pub(crate) fn geometry_at<T: Real>(columns: &[&[u8]], row: usize) -> Option<Geometry<T>> {
-    let all = Columns::of_bytes(columns);
+pub(crate) fn geometry_at<T: Real>(columns: &[ColumnPiece<'_>], row: usize) -> Option<Geometry<T>> {
+    let all = Columns::of_pieces(columns);
     Some(all.geometry(all.kind(row)?, all.parts(row)))
 }
 

@@ -50,7 +50,7 @@ pub use codegen::{Feature, Function, Need, Recipe, Source, Unit, kind};
 pub use error::{Error, Result};
 pub use flatcl_derive::Flat;
 pub use layout::{Batch, Column, Flat, Number, Part, Plain, Rows, Schema, Via, flatten};
-pub use layout::{Encode, Unwritten};
+pub use layout::{ColumnPiece, Encode, Unwritten};
 pub use opencl3;
 pub use runtime::*;
 

@@ -1,6 +1,6 @@
 //! What goes to a device comes back, by whichever path its size takes.
 
-use flatcl::{Device, Error};
+use flatcl::{Device, Error, Flat, Job};
 use flatcl_tests::device;
 
 use crate::own_device;
@@ -51,6 +51,44 @@ pub fn check_batches(device: &Device) {
         let again: Vec<Span> = device.upload(&batch).unwrap().to_vec().unwrap();
         assert!(again == rows, "{} rows of columns", rows.len());
     }
+}
+
+#[derive(Clone, Flat, PartialEq)]
+struct Recording {
+    title: String,
+    channels: [Vec<Vec<[u16; 3]>>; 2],
+    rating: Option<u8>,
+}
+
+/// Rows that are mostly one column, which a GPU's download reads a piece at a time. Some have nothing
+/// in it, and one more than a pinned slot.
+pub fn check_bulky_rows(device: &Device) {
+    let clip = |row: usize, len| Vec::from_iter((0..len).map(|n| [row as u16, n as u16, 7]));
+    let row = |row: usize| Recording {
+        title: row.to_string(),
+        channels: match row {
+            0..50 | 3900.. => Default::default(),
+            2000 => [vec![], vec![clip(row, 800_000)]],
+            _ => [vec![clip(row, row % 300); row % 3], vec![clip(row, 100)]],
+        },
+        rating: row.is_multiple_of(2).then_some(row as u8),
+    };
+    let rows = Vec::from_iter((0..4000).map(row));
+    assert!(device.upload(&rows).unwrap().to_vec().unwrap() == rows);
+    let job = Job::new(std::slice::from_ref(device), rows.len()).reading(&rows);
+    let back = job.map(|chunk| chunk.upload(&rows).and_then(|rows| chunk.emit_rows(&rows)));
+    assert!(back.unwrap() == rows);
+
+    let numbers = Vec::from_iter(0..2_500_000_u32);
+    let read = |columns: &[flatcl::ColumnPiece<'_>], row: usize| {
+        bytemuck::cast_slice::<u8, u32>(columns[0].bytes)[row - columns[0].start / 4]
+    };
+    assert!(device.upload(&numbers).unwrap().to_vec_with(read).unwrap() == numbers);
+}
+
+#[test]
+fn rows_that_are_mostly_one_column_come_back() {
+    check_bulky_rows(device());
 }
 
 #[test]

@@ -35,6 +35,7 @@ pub use plan::{ColumnSpec, Domain, Role};
 pub use rows::{Part, Rows};
 pub use schema::Schema;
 pub use shape::{Field, ListKind, PodField, Scalar, Shape, Type, TypeRef, Types, Variant};
+pub use unflatten::ColumnPiece;
 pub(crate) use unflatten::Sources;
 
 /// The most items that one column of a batch holds, so that offsets are also Arrow's `i32`.

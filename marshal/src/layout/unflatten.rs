@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -13,11 +14,22 @@ use super::{Flat, Schema, Targets, reserve_huge};
 /// Flat bytes that are made into values in one step of the heap. Values take a few times as much.
 const HEAP_STEP: usize = 32 << 10;
 
+/// Consecutive items of a column, on the host.
+#[derive(Clone, Copy, Debug)]
+pub struct ColumnPiece<'a> {
+    /// How many of the column's bytes come before them. Only a column of plain values is ever cut.
+    pub start: usize,
+    /// The items, aligned.
+    pub bytes: &'a [u8],
+}
+
 /// Columns that are known to hold `rows` valid values of `T`.
 pub(crate) struct Sources<'a, T> {
     columns: Targets,
     rows: usize,
     bytes: usize,
+    /// A column of which only some bytes are there, and so only the rows that lead to those.
+    cut: Option<(usize, Range<usize>)>,
     borrow: PhantomData<&'a fn() -> T>,
 }
 
@@ -27,7 +39,33 @@ impl<T: Flat> Sources<'_, T> {
     /// `columns` are valid for `T` with `lens` rows in each domain, for as long as the result lives.
     pub unsafe fn new(columns: Targets, lens: &[usize]) -> Self {
         let bytes = Schema::of::<T>().bytes(lens);
-        Self { columns, rows: lens[0], bytes, borrow: PhantomData }
+        Self { columns, rows: lens[0], bytes, cut: None, borrow: PhantomData }
+    }
+
+    /// The same columns, with only `bytes` of one, which lie at `address`.
+    ///
+    /// # Safety
+    ///
+    /// They last as long as the result, of which only rows that lead to no other bytes are read.
+    pub unsafe fn showing(&self, column: usize, bytes: Range<usize>, address: *const u8) -> Self {
+        let mut columns = Targets(self.columns.0.clone());
+        columns.0[column] = address.cast_mut().wrapping_sub(bytes.start);
+        Self { columns, cut: Some((column, bytes)), ..*self }
+    }
+
+    /// What there is of each column. `lens` are those of `new`.
+    pub fn pieces(&self, lens: &[usize]) -> Vec<ColumnPiece<'_>> {
+        let specs = Schema::of::<T>().columns().iter().zip(&self.columns.0).enumerate();
+        Vec::from_iter(specs.map(|(column, (spec, data))| {
+            let Range { start, end } = match &self.cut {
+                Some((cut, bytes)) if *cut == column => bytes.clone(),
+                _ => 0..spec.bytes(lens[spec.domain]),
+            };
+            // SAFETY: the columns are valid, and have these bytes.
+            let bytes =
+                unsafe { std::slice::from_raw_parts(data.wrapping_add(start), end - start) };
+            ColumnPiece { start, bytes }
+        }))
     }
 
     fn slots(&self) -> Slots {
@@ -65,7 +103,7 @@ impl<T: Flat> Sources<'_, T> {
     }
 
     /// The given rows, made on this thread.
-    pub fn to_vec(&self, rows: std::ops::Range<usize>) -> Vec<T> {
+    pub fn to_vec(&self, rows: Range<usize>) -> Vec<T> {
         let mut values = Vec::new();
         self.read(rows.start, reserve_huge(&mut values, rows.len()));
         // SAFETY: `read` filled them.
@@ -94,45 +132,20 @@ impl<T: Flat> Sources<'_, T> {
         unsafe { values.set_len(self.rows) }
     }
 
-    /// Fills `values` with what `make` gives for the rows from `first` on, from the columns as bytes.
-    /// `lens` are those of `new`.
+    /// Fills `values` with what `make` gives for the rows from `first` on, from the [`pieces`](Self::pieces).
     pub fn make<V>(
         &self,
         lens: &[usize],
         first: usize,
         values: &mut [MaybeUninit<V>],
-        make: &impl Fn(&[&[u8]], usize) -> V,
+        make: &impl Fn(&[ColumnPiece<'_>], usize) -> V,
     ) {
-        let specs = Schema::of::<T>().columns().iter().zip(&self.columns.0);
-        // SAFETY: the columns are valid, and have that many rows.
-        let columns = Vec::from_iter(specs.map(|(spec, data)| unsafe {
-            std::slice::from_raw_parts(*data, spec.bytes(lens[spec.domain]))
-        }));
+        let columns = self.pieces(lens);
         self.in_steps(values, |at, values| {
             for (value, row) in values.iter_mut().zip(first + at..) {
                 value.write(make(&columns, row));
             }
         });
-    }
-
-    /// As [`make`](Self::make), for all rows.
-    pub fn map<V: Send>(
-        &self,
-        lens: &[usize],
-        in_parallel: bool,
-        make: impl Fn(&[&[u8]], usize) -> V + Sync,
-    ) -> Vec<V> {
-        let mut values = Vec::new();
-        let fill = |first: usize, run: &mut [MaybeUninit<V>]| self.make(lens, first, run, &make);
-        let room = reserve_huge(&mut values, self.rows);
-        if in_parallel {
-            self.in_runs(room, fill)
-        } else {
-            fill(0, room)
-        }
-        // SAFETY: every row has been made.
-        unsafe { values.set_len(self.rows) };
-        values
     }
 
     fn in_runs<V: Send>(&self, values: &mut [V], visit: impl Fn(usize, &mut [V]) + Sync) {

@@ -5,11 +5,13 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+use super::crew::{even_ends, fill_runs};
 use super::lane::Work;
 use super::sink::{Sink, move_into};
-use super::staging::SLOT_BYTES;
+use super::transfer::{Address, PIECE_BYTES};
 use super::{Buffer, Queue, Resident};
-use crate::{Error, Flat, Result, Rows};
+use crate::layout::Sources;
+use crate::{ColumnPiece, Error, Flat, Result, Rows};
 
 /// Some rows of a [`Job`](crate::Job), and the queue to work on them with.
 pub struct Chunk<'a, T> {
@@ -18,7 +20,7 @@ pub struct Chunk<'a, T> {
     /// Which of the job's devices that is.
     pub device: usize,
     rows: Range<usize>,
-    /// How many rows fit a pinned slot.
+    /// How many rows a thread flattens at a time.
     part_rows: usize,
     sink: &'a Sink<T>,
     emitted: bool,
@@ -66,7 +68,9 @@ impl<T> Chunk<'_, T> {
         // SAFETY: there is a value for each place, and these rows are this chunk's alone.
         unsafe { sink.fill(&self.rows, values.len(), |to| move_into(values, to)) }
     }
+}
 
+impl<T: Send> Chunk<'_, T> {
     /// Finishes the queue, and gives the first `len` values of `buffer` as its results.
     pub fn emit_buffer(&mut self, buffer: &Buffer<T>, len: usize) -> Result<()>
     where
@@ -80,7 +84,7 @@ impl<T> Chunk<'_, T> {
         &mut self,
         buffer: &Buffer<S>,
         len: usize,
-        convert: impl Fn(S) -> T,
+        convert: impl Fn(S) -> T + Sync,
     ) -> Result<()> {
         let Self { queue, rows, sink, emitted, .. } = self;
         let write = |from: *const u8, to: &mut [MaybeUninit<T>]| {
@@ -92,21 +96,22 @@ impl<T> Chunk<'_, T> {
         };
         let bytes = buffer.bytes(0..len)?;
         if queue.can_lend(bytes.len()) {
+            let ends = even_ends(len, len * size_of::<T>() / 4);
             // SAFETY: `write` fills every place, and the rows are this chunk's alone.
             return queue.read_with(&buffer.allocation, bytes, |from| unsafe {
-                claim(emitted, sink)?.fill(rows, len, |to| write(from, to))
+                let from = Address(from.cast_mut());
+                let write = |first, to: &mut _| write(from.at(first * size_of::<S>()), to);
+                claim(emitted, sink)?.fill(rows, len, |to| fill_runs(to, ends, write))
             });
         }
-        queue.finish()?;
-        let step = (SLOT_BYTES / size_of::<S>()).max(1);
-        let in_pieces = |to: &mut [MaybeUninit<T>]| {
-            to.chunks_mut(step).enumerate().try_for_each(|(n, to)| {
-                let bytes = buffer.bytes(n * step..n * step + to.len())?;
-                queue.read_with(&buffer.allocation, bytes, |from| write(from, to))
-            })
+        let (reader, step) =
+            (queue.reader(&buffer.allocation)?, PIECE_BYTES.div_ceil(size_of::<S>()));
+        let write = |first: usize, to: &mut [MaybeUninit<T>]| {
+            reader.read(buffer.bytes(first..first + to.len())?, |from| write(from, to))
         };
+        let ends = (step..len).step_by(step).chain([len]);
         // SAFETY: as above.
-        unsafe { claim(emitted, sink)?.fill(rows, len, in_pieces) }
+        unsafe { claim(emitted, sink)?.fill(rows, len, |to| fill_runs(to, ends, write)) }
     }
 
     /// Finishes the queue, and gives the rows of `resident` as its results.
@@ -114,30 +119,36 @@ impl<T> Chunk<'_, T> {
     where
         T: Flat,
     {
-        let Self { queue, rows, sink, emitted, .. } = self;
-        // SAFETY: `read` fills every place, and the rows are this chunk's alone.
-        queue.read_rows(resident, |from| unsafe {
-            claim(emitted, sink)?.fill(rows, resident.len(), |to| {
-                from.read(0, to);
-                Ok(())
-            })
-        })
+        // SAFETY: `read` fills its places with the rows that it is asked for.
+        unsafe { self.emit_made(resident, |rows, first, to| rows.read(first, to)) }
     }
 
     /// As [`emit_rows`](Self::emit_rows), for the values of [`Resident::to_vec_with`].
     pub fn emit_rows_with<R: Flat>(
         &mut self,
         resident: &Resident<R>,
-        make: impl Fn(&[&[u8]], usize) -> T,
+        make: impl Fn(&[ColumnPiece<'_>], usize) -> T + Sync,
+    ) -> Result<()> {
+        let lens = resident.domain_lens();
+        // SAFETY: `make` fills its places, and can read only what has arrived.
+        unsafe { self.emit_made(resident, |rows, first, to| rows.make(lens, first, to, &make)) }
+    }
+
+    /// # Safety
+    ///
+    /// As for `Queue::make_rows`.
+    unsafe fn emit_made<R: Flat>(
+        &mut self,
+        resident: &Resident<R>,
+        make: impl Fn(&Sources<'_, R>, usize, &mut [MaybeUninit<T>]) + Sync,
     ) -> Result<()> {
         let Self { queue, rows, sink, emitted, .. } = self;
-        // SAFETY: `make` fills every place, and the rows are this chunk's alone.
-        queue.read_rows(resident, |from| unsafe {
-            claim(emitted, sink)?.fill(rows, resident.len(), |to| {
-                from.make(resident.domain_lens(), 0, to, &make);
-                Ok(())
+        // SAFETY: the caller's promise, and the rows are this chunk's alone.
+        unsafe {
+            queue.make_rows(resident, make, |fill| {
+                claim(emitted, sink)?.fill(rows, resident.len(), fill)
             })
-        })
+        }
     }
 }
 

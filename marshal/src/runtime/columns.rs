@@ -1,11 +1,10 @@
 //! A resident's columns as plain memory, for hand-written kernels that share the work of one row
 //! among many work-items, which the generated output accessors cannot.
 
-use super::lane::is_in_lane;
 use super::resident::Packed;
 use super::{Buffer, Queue, Resident};
 use crate::layout::Packing;
-use crate::{Error, Flat, Result, Schema};
+use crate::{ColumnPiece, Error, Flat, Result, Schema};
 
 impl Queue {
     /// Makes room for rows whose columns kernels will fill, with `lens` items in each of the
@@ -30,14 +29,15 @@ impl Queue {
 }
 
 impl<T: Flat> Resident<T> {
-    /// Downloads the rows as values of another type, made in parallel. `make` is given the bytes of
-    /// the [schema's columns](Schema::columns), aligned for their items, and a row's number.
+    /// Downloads the rows as values of another type, made in parallel. `make` is given a row's number,
+    /// and a piece of each of the [schema's columns](Schema::columns) that has all of that row's items.
     pub fn to_vec_with<V: Send>(
         &self,
-        make: impl Fn(&[&[u8]], usize) -> V + Sync,
+        make: impl Fn(&[ColumnPiece<'_>], usize) -> V + Sync,
     ) -> Result<Vec<V>> {
-        let mut queue = self.device().queue()?;
-        queue.read_rows(self, |rows| Ok(rows.map(self.domain_lens(), !is_in_lane(), make)))
+        let (mut queue, lens) = (self.device().queue()?, self.domain_lens());
+        // SAFETY: `make` fills its places, and can read only what has arrived.
+        unsafe { queue.make_vec(self, |rows, first, to| rows.make(lens, first, to, &make)) }
     }
 
     /// The one buffer that all its columns lie in.

@@ -2,7 +2,11 @@
 //!
 //! Each lane is a thread with a queue and a pinned slot of its own. It takes the next chunk and
 //! flattens, uploads, runs, downloads and unflattens it, so with several lanes all of those overlap.
+//! Threads that have no lane help those that do.
 
+use std::ops::RangeInclusive;
+
+use super::crew::LEAST_SHARE;
 use super::lane::{Pass, Work};
 use super::sink::Sink;
 use super::staging::SLOT_BYTES;
@@ -12,9 +16,12 @@ use crate::{Error, Result, Rows};
 
 /// Flat bytes in a chunk: enough to hide the cost of its commands, and few enough to stay in cache.
 const CHUNK_BYTES: usize = 2 << 20;
-/// A GPU's driver takes one command at a time from all lanes, so a large job wants few chunks. They
-/// pass through the pinned slots in parts.
-const MAX_CHUNK_BYTES: usize = 32 << 20;
+/// A GPU's driver takes one command at a time from all lanes, so a job wants few chunks: one of up to
+/// the least size, then `OVERLAPPING_CHUNKS`, and then more of the greatest size.
+const GPU_CHUNK_BYTES: RangeInclusive<usize> = 16 << 20..=48 << 20;
+const OVERLAPPING_CHUNKS: usize = 4;
+/// What a thread flattens at a time. Rows differ in size, and it should still fit a pinned slot.
+const PART_BYTES: usize = SLOT_BYTES / 4 * 3;
 /// Bounds the work in one launch, since a display driver resets a GPU that is busy for seconds.
 const CHUNK_ROWS: usize = 1 << 20;
 const MAX_LANES: usize = 16;
@@ -26,7 +33,7 @@ const INPUT_PERCENT: u64 = 40;
 pub(super) struct Plan {
     pub lanes: usize,
     pub chunk_rows: usize,
-    /// How many rows fit a pinned slot.
+    /// How many rows a thread flattens at a time.
     pub part_rows: usize,
 }
 
@@ -40,18 +47,21 @@ pub struct Job<'a> {
     devices: &'a [Device],
     rows: usize,
     row_bytes: usize,
+    /// The most of those that one input has.
+    input_row_bytes: usize,
 }
 
 impl<'a> Job<'a> {
     /// A job over `rows` rows. Its devices share the chunks, each taking the next when it is free.
     pub fn new(devices: &'a [Device], rows: usize) -> Self {
-        Self { devices, rows, row_bytes: 0 }
+        Self { devices, rows, row_bytes: 0, input_row_bytes: 1 }
     }
 
     /// Sizes the chunks for uploading from `input` too.
     #[must_use]
     pub fn reading<R: Rows + ?Sized>(self, input: &R) -> Self {
-        self.with_row_bytes(Measured::row_bytes(input))
+        let bytes = Measured::row_bytes(input);
+        Self { input_row_bytes: self.input_row_bytes.max(bytes), ..self.with_row_bytes(bytes) }
     }
 
     /// Sizes the chunks for `bytes` more for each row.
@@ -90,18 +100,25 @@ impl<'a> Job<'a> {
         let inputs = room / 100 * INPUT_PERCENT;
         // Under a tight budget, fewer lanes with full chunks beat many with slivers.
         let affordable = usize::try_from(inputs / CHUNK_BYTES as u64).unwrap_or(MAX_LANES);
-        let lanes = rayon::current_num_threads().min(affordable).clamp(2, MAX_LANES);
+        let threads = rayon::current_num_threads();
+        let lanes = threads.min(affordable).clamp(2, MAX_LANES);
         let largest = self.devices.iter().map(|device| device.capabilities().max_allocation / 2);
         let chunk_bytes = largest.fold(inputs / lanes as u64, u64::min);
         let row_bytes = self.row_bytes.max(1);
-        let each_lane = self.rows.div_ceil(lanes).saturating_mul(row_bytes);
         let is_discrete =
             self.devices.iter().all(|device| !device.capabilities().shares_host_memory);
-        let wished =
-            if is_discrete { each_lane.clamp(CHUNK_BYTES, MAX_CHUNK_BYTES) } else { CHUNK_BYTES };
-        let chunk_rows = (chunk_bytes.min(wished as u64) as usize / row_bytes).clamp(1, CHUNK_ROWS);
-        let lanes = lanes.max(self.devices.len()).min(self.rows.div_ceil(chunk_rows));
-        Ok(Plan { lanes, chunk_rows, part_rows: (SLOT_BYTES / 4 * 3 / row_bytes).max(1) })
+        let share =
+            self.rows.div_ceil(OVERLAPPING_CHUNKS * self.devices.len()).saturating_mul(row_bytes);
+        let (least, most) = GPU_CHUNK_BYTES.into_inner();
+        let wished = if is_discrete { share.clamp(least, most) } else { CHUNK_BYTES };
+        let most_rows = (chunk_bytes.min(wished as u64) as usize / row_bytes).clamp(1, CHUNK_ROWS);
+        let chunks = self.rows.div_ceil(most_rows);
+        let each_thread = self.rows.div_ceil(threads).max(LEAST_SHARE / self.input_row_bytes);
+        Ok(Plan {
+            lanes: lanes.max(self.devices.len()).min(chunks),
+            chunk_rows: self.rows.div_ceil(chunks.max(1)).max(1),
+            part_rows: each_thread.min(PART_BYTES / self.input_row_bytes).max(1),
+        })
     }
 }
 

@@ -3,13 +3,13 @@
 //! No lane waits for another without a time limit. A chunk's work may itself need rayon's threads, and
 //! would never get them if they were all lanes that wait for that chunk.
 
-use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::crew::IS_AWAITED;
 use super::job::Plan;
 use super::sink::Sink;
 use super::{Chunk, Device, Monitor, Queue};
@@ -17,15 +17,6 @@ use crate::{Error, Result};
 
 /// How long a lane waits for its turn on a device before it goes on regardless.
 const PATIENCE: Duration = Duration::from_secs(10);
-
-thread_local! {
-    static IN_LANE: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether this thread is working on a chunk, and so should not wait for rayon's other threads.
-pub(super) fn is_in_lane() -> bool {
-    IN_LANE.get()
-}
 
 pub(super) type Work<'a, T> = dyn Fn(&mut Chunk<'_, T>) -> Result<()> + Sync + 'a;
 
@@ -46,13 +37,13 @@ pub(super) struct Pass<'a, T> {
 
 /// Marks a thread as a lane. If it does not reach its end, the other lanes stop too.
 struct Marked<'a, T> {
-    was_lane: bool,
+    was_awaited: bool,
     unfinished: Option<&'a Sink<T>>,
 }
 
 impl<T> Drop for Marked<'_, T> {
     fn drop(&mut self) {
-        IN_LANE.set(self.was_lane);
+        IS_AWAITED.set(self.was_awaited);
         if let Some(sink) = self.unfinished {
             sink.fail(0, Error::Cancelled);
         }
@@ -68,7 +59,7 @@ impl<'a, T: Send> Pass<'a, T> {
         monitor: Option<&'a Monitor>,
         work: &'a Work<'a, T>,
     ) -> Self {
-        let (next, rows_done, is_nested) = (AtomicUsize::new(0), Mutex::new(0), is_in_lane());
+        let (next, rows_done, is_nested) = (AtomicUsize::new(0), Mutex::new(0), IS_AWAITED.get());
         Self { devices, rows, plan, next, sink, monitor, rows_done, is_nested, work }
     }
 
@@ -82,7 +73,7 @@ impl<'a, T: Send> Pass<'a, T> {
             for number in 1..lanes {
                 // A thread that is in a lane would keep that lane's chunk waiting for this whole job.
                 scope.spawn(move |_| {
-                    if !is_in_lane() {
+                    if !IS_AWAITED.get() {
                         self.lane(number)
                     }
                 });
@@ -92,7 +83,8 @@ impl<'a, T: Send> Pass<'a, T> {
     }
 
     fn lane(&self, number: usize) {
-        let mut marked = Marked { was_lane: IN_LANE.replace(true), unfinished: Some(self.sink) };
+        let mut marked =
+            Marked { was_awaited: IS_AWAITED.replace(true), unfinished: Some(self.sink) };
         let (device, mut queue) = (number % self.devices.len(), None);
         while !self.sink.has_failed() {
             let start = self.next.fetch_add(1, Relaxed).saturating_mul(self.plan.chunk_rows);

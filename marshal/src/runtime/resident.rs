@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::pool::Allocation;
 use super::{Device, Queue};
-use crate::layout::{Block, Packing, Sources, Targets, check_text};
+use crate::layout::{Block, Packing, Sources, check_text};
 use crate::{Batch, Flat, Result};
 
 /// Rows of `T` in a device's memory, for kernel after kernel.
@@ -39,40 +39,17 @@ impl Queue {
             bytemuck::cast_slice(&packed.packing.header(packed.sorted)),
         )
     }
-
-    /// Finishes, and shows `visit` the rows as columns on the host.
-    pub(super) fn read_rows<T: Flat, R>(
-        &mut self,
-        rows: &Resident<T>,
-        visit: impl FnOnce(&Sources<'_, T>) -> Result<R>,
-    ) -> Result<R> {
-        let Packed { allocation, packing, .. } = &rows.packed;
-        self.read_with(allocation, 0..packing.size, |memory| {
-            // SAFETY: the memory holds the packing, and lasts as long as this closure.
-            visit(&unsafe { Sources::new(rows.packed.checked(memory.cast_mut())?, &packing.lens) })
-        })
-    }
 }
 
 impl Packed {
-    /// The columns in a copy at `memory`, once they are known to be valid. The accessors that a
-    /// kernel writes through have checked all but UTF-8.
-    ///
-    /// # Safety
-    ///
-    /// `memory` holds the buffer's bytes.
-    unsafe fn checked(&self, memory: *mut u8) -> Result<Targets> {
-        let (Packing { schema, lens, .. }, columns) =
-            (&self.packing, self.packing.columns_at(memory));
-        if self.from_kernel {
-            let each = schema.columns().iter().zip(&columns.0);
-            // SAFETY: the caller's promise.
-            let bytes = each.map(|(column, data)| unsafe {
-                std::slice::from_raw_parts(*data, column.bytes(lens[column.domain]))
-            });
-            check_text(schema, &bytes.collect::<Vec<_>>())?;
+    /// Refuses its columns unless they are valid. The accessors that a kernel writes through have
+    /// checked all but UTF-8.
+    pub fn check<T: Flat>(&self, columns: &Sources<'_, T>) -> Result<()> {
+        if !self.from_kernel {
+            return Ok(());
         }
-        Ok(columns)
+        let pieces = columns.pieces(&self.packing.lens);
+        check_text(self.packing.schema, &Vec::from_iter(pieces.iter().map(|piece| piece.bytes)))
     }
 }
 
@@ -110,8 +87,8 @@ impl<T: Flat> Resident<T> {
 
     /// Downloads the rows as values.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut values = Vec::new();
-        self.unflatten_into(&mut values).map(|()| values)
+        // SAFETY: `read` fills its places with the rows that it is asked for.
+        unsafe { self.device().queue()?.make_vec(self, |rows, first, to| rows.read(first, to)) }
     }
 
     /// Makes `values` equal to [`to_vec`](Self::to_vec), reusing the allocations in it.
@@ -129,7 +106,8 @@ impl<T: Flat> Resident<T> {
         // SAFETY: the block has room for the buffer's bytes, which are checked before they are a batch.
         unsafe {
             self.device().queue()?.read_bytes(allocation, 0..packing.size, block.as_mut_ptr())?;
-            self.packed.checked(block.as_mut_ptr())?;
+            self.packed
+                .check(&Sources::<T>::new(packing.columns_at(block.as_mut_ptr()), &packing.lens))?;
             Ok(Batch::from_block(block, packing.clone(), *sorted))
         }
     }

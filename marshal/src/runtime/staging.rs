@@ -49,7 +49,31 @@ impl Drop for Lease {
     }
 }
 
+/// Host memory for one transfer.
+pub(super) enum Room {
+    Slot(Lease),
+    /// For more than a slot holds.
+    Plain(Block),
+}
+
+impl Room {
+    pub fn address(&mut self) -> *mut u8 {
+        match self {
+            Self::Slot(lease) => lease.address(),
+            Self::Plain(block) => block.as_mut_ptr(),
+        }
+    }
+}
+
 impl Device {
+    pub(super) fn room(&self, queue: &RawQueue, bytes: usize) -> Room {
+        if bytes <= SLOT_BYTES {
+            Room::Slot(self.lease(queue))
+        } else {
+            Room::Plain(Block::new(bytes))
+        }
+    }
+
     /// A slot. Mapping a new one waits for the commands in `queue`.
     pub(super) fn lease(&self, queue: &RawQueue) -> Lease {
         let idle = self.0.idle_slots.lock().pop();

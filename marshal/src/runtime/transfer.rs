@@ -4,10 +4,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
+use super::crew::for_each;
 use super::driver::{Memory, RawEvent, RawQueue};
-use super::lane::is_in_lane;
 use super::pool::Allocation;
 use super::staging::SLOT_BYTES;
 use super::{Device, Queue};
@@ -16,37 +14,22 @@ use crate::layout::Block;
 
 /// Below this, copying costs less than the two commands that map and unmap.
 const MAP_BYTES: usize = 128 << 10;
-const PIECE_BYTES: usize = SLOT_BYTES / 2;
+pub(super) const PIECE_BYTES: usize = SLOT_BYTES / 2;
 
 /// An address that threads use disjoint parts of.
 #[derive(Clone, Copy)]
-struct Address(*mut u8);
+pub(super) struct Address(pub *mut u8);
 
 // SAFETY: whoever uses it promises disjoint parts.
 unsafe impl Sync for Address {}
 
 impl Address {
-    fn at(&self, offset: usize) -> *mut u8 {
+    pub fn at(&self, offset: usize) -> *mut u8 {
         self.0.wrapping_add(offset)
     }
 }
 
-/// Runs `work` on `0..count`: in parallel, unless this thread is already one of a job's lanes.
-pub(super) fn for_each(
-    count: usize,
-    work: impl Fn(usize) -> Result<()> + Sync + Send,
-) -> Result<()> {
-    if count < 2 || is_in_lane() {
-        (0..count).try_for_each(work)
-    } else {
-        (0..count).into_par_iter().with_max_len(1).try_for_each(work)
-    }
-}
-
-fn for_each_piece(
-    len: usize,
-    work: impl Fn(usize, usize) -> Result<()> + Sync + Send,
-) -> Result<()> {
+fn for_each_piece(len: usize, work: impl Fn(usize, usize) -> Result<()> + Sync) -> Result<()> {
     for_each(len.div_ceil(PIECE_BYTES), |n| {
         work(n * PIECE_BYTES, PIECE_BYTES.min(len - n * PIECE_BYTES))
     })
@@ -55,7 +38,7 @@ fn for_each_piece(
 /// # Safety
 ///
 /// As for `copy_nonoverlapping`.
-pub(super) unsafe fn copy_in_parallel(from: *const u8, to: *mut u8, len: usize) -> Result<()> {
+unsafe fn copy_in_parallel(from: *const u8, to: *mut u8, len: usize) -> Result<()> {
     let (from, to) = (Address(from.cast_mut()), Address(to));
     for_each_piece(len, |at, len| {
         // SAFETY: the caller's promise; the pieces are disjoint.
@@ -270,20 +253,41 @@ impl Queue {
         bytes: Range<usize>,
         to: *mut u8,
     ) -> Result<()> {
-        self.hold(from)?;
-        self.finish()?;
-        let (device, queue, to) = (self.device(), self.raw(), Address(to));
+        let (reader, to) = (self.reader(from)?, Address(to));
         for_each_piece(bytes.len(), |at, len| {
-            let slot = device.lease(queue);
-            // SAFETY: a piece fits a slot, which is read only once the command is over.
-            unsafe {
-                let staged = slot.address();
-                complete((device, queue), "download", || {
-                    Ok([queue.read(&from.memory, bytes.start + at, staged, len, true)?])
-                })?;
-                device.timed("unflatten", || to.at(at).copy_from_nonoverlapping(staged, len));
-            }
-            Ok(())
+            reader.read(bytes.start + at..bytes.start + at + len, |piece| {
+                // SAFETY: the caller's promise; the pieces are disjoint.
+                unsafe { to.at(at).copy_from_nonoverlapping(piece, len) };
+                Ok(())
+            })
         })
+    }
+
+    /// Finishes, and lets any thread read pieces of `from`.
+    pub(super) fn reader<'a>(&'a mut self, from: &'a Arc<Allocation>) -> Result<Reader<'a>> {
+        self.hold(from)?;
+        self.finish().map(|()| Reader(self.raw(), from))
+    }
+}
+
+pub(super) struct Reader<'a>(&'a RawQueue, &'a Allocation);
+
+impl Reader<'_> {
+    /// Shows `visit` the bytes, at an address that is aligned for any column.
+    pub fn read(
+        &self,
+        bytes: Range<usize>,
+        visit: impl FnOnce(*const u8) -> Result<()>,
+    ) -> Result<()> {
+        let Self(queue, Allocation { device, memory, .. }) = *self;
+        let mut room = device.room(queue, bytes.len());
+        let staged = room.address();
+        if !bytes.is_empty() {
+            // SAFETY: the room has that many bytes, and is read only once the command is over.
+            complete((device, queue), "download", || unsafe {
+                Ok([queue.read(memory, bytes.start, staged, bytes.len(), true)?])
+            })?;
+        }
+        device.timed("unflatten", || visit(staged))
     }
 }

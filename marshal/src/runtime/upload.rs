@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
+use super::crew::{self, for_each};
 use super::driver::RawQueue;
 use super::resident::Packed;
 use super::staging::SLOT_BYTES;
-use super::transfer::{complete, for_each};
+use super::transfer::complete;
 use super::{Device, Queue, Resident};
 use crate::layout::{Block, COLUMN_ALIGN, Measured, Packing, Parts, Targets, measure_all};
 use crate::{Error, Flat, Part, Result, Rows, Schema};
+
+/// A command costs as much as gathering this many bytes.
+const COMMAND_BYTES: usize = 400 << 10;
 
 impl Device {
     /// Flattens rows straight into the device's memory, in parallel.
@@ -32,7 +36,7 @@ impl Queue {
         self.upload_in_parts(input, rows, usize::MAX)
     }
 
-    /// As [`upload`](Self::upload), `step` rows at a time.
+    /// As [`upload`](Self::upload), `step` rows at a time, on all idle threads.
     pub(super) fn upload_in_parts<R: Rows + ?Sized>(
         &mut self,
         input: &R,
@@ -40,11 +44,12 @@ impl Queue {
         step: usize,
     ) -> Result<Resident<R::Row>> {
         guessing_first(input, |input| {
-            let measure = |start: usize| {
+            let measure = |part: usize| {
+                let start = rows.start + part * step;
                 let part = Measured::of(input, start..rows.end.min(start.saturating_add(step)));
                 part.map_err(|error| error.offset_rows((start - rows.start) as u64))
             };
-            let measured = || rows.clone().step_by(step).map(measure).collect::<Result<_>>();
+            let measured = || crew::map(rows.len().div_ceil(step), measure);
             self.upload_parts(&Parts::new(self.device().timed("flatten", measured)?))
         })
     }
@@ -66,11 +71,11 @@ impl Queue {
         Ok(Resident::new(packed))
     }
 
-    /// Sends each part's piece of the large columns as it is flattened. A command costs as much as
-    /// copying some 200 kB, so the small columns are gathered on the host and sent whole.
+    /// Sends each part's piece of the large columns as it is flattened. The small columns are
+    /// gathered on the host and sent whole.
     fn send_parts<T: Flat>(&mut self, to: &Packed, parts: &Parts<'_, T>) -> Result<()> {
         let Packed { allocation, packing, sorted, .. } = to;
-        let large = large_columns(packing);
+        let large = large_columns(packing, parts.parts.len());
         // Where a byte is once the large columns are cut out, all but the line that each starts in.
         let shrunk = |byte: usize| {
             let lines = large.iter().map(|(_, it)| [it.start, it.end].map(aligned));
@@ -128,17 +133,18 @@ fn guessing_first<R: Rows + ?Sized, T>(
     }
 }
 
-/// The number of each column but the smallest, which together hold at most a fifth of the bytes, and
-/// where its rows lie.
-fn large_columns(packing: &Packing) -> Vec<(usize, Range<usize>)> {
+/// The number of each column that is worth a command for each of `parts` parts, and where its rows lie.
+/// The others together hold at most a third of the bytes.
+fn large_columns(packing: &Packing, parts: usize) -> Vec<(usize, Range<usize>)> {
     let columns = packing.schema.columns().iter().zip(&packing.starts);
     let rows = columns.map(|(column, start)| {
         start + column.lead()..start + column.bytes(packing.lens[column.domain])
     });
-    let (mut large, mut allowance) = (Vec::from_iter(rows.enumerate()), packing.size / 5);
+    let (mut large, mut allowance) = (Vec::from_iter(rows.enumerate()), packing.size / 3);
     large.sort_by_key(|(_, bytes)| bytes.len());
     large.retain(|(_, bytes)| {
-        allowance.checked_sub(bytes.len()).map(|left| allowance = left).is_none()
+        bytes.len() / parts >= COMMAND_BYTES
+            || allowance.checked_sub(bytes.len()).map(|left| allowance = left).is_none()
     });
     large.sort_by_key(|(column, _)| *column);
     large
@@ -157,9 +163,8 @@ impl Sender<'_> {
     fn send<T: Flat>(&self, part: &Measured<'_, T>, first: &[usize]) -> Result<()> {
         let Self { device, queue, to, .. } = *self;
         let local = Packing::new(to.packing.schema, part.lens.clone())?;
-        let (slot, fits) = (device.lease(queue), local.size <= SLOT_BYTES);
-        let mut block = Block::new(if fits { 0 } else { local.size });
-        let staged = local.columns_at(if fits { slot.address() } else { block.as_mut_ptr() }).0;
+        let mut room = device.room(queue, local.size);
+        let staged = local.columns_at(room.address()).0;
         let (mut targets, mut pieces) = (Targets(self.small.0.clone()), Vec::new());
         for (number, bytes) in self.large {
             let column = &local.schema.columns()[*number];

@@ -13,6 +13,7 @@ fn transfers_of_every_size_come_back() {
         transfers::check_buffers(&device);
         transfers::check_queued_writes(&device);
         transfers::check_batches(&device);
+        transfers::check_bulky_rows(&device);
     });
 }
 
