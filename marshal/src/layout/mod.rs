@@ -20,8 +20,8 @@ mod shape;
 mod short;
 mod unflatten;
 
-pub(crate) use batch::check_text;
 pub use batch::{Batch, flatten};
+pub(crate) use batch::{check_for_host, is_checked_for_host};
 pub(crate) use block::{Block, reserve_huge, try_reserve_huge};
 pub use column::Column;
 pub use cursor::{Reader, Tally, Writer};

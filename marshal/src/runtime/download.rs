@@ -7,7 +7,8 @@ use super::crew::{LEAST_SHARE, even_ends, fill_runs};
 use super::resident::Packed;
 use super::transfer::PIECE_BYTES;
 use super::{Queue, Resident};
-use crate::layout::{Block, COLUMN_ALIGN, Packing, Role, Sources, Targets, reserve_huge};
+use crate::layout::{Block, COLUMN_ALIGN, Packing, Role, Sources, Targets};
+use crate::layout::{is_checked_for_host, reserve_huge};
 use crate::{Flat, Result};
 
 /// Fills a place for each row, or none of them.
@@ -134,8 +135,6 @@ impl Bulk {
         let specs = packing.schema.columns();
         let size = |column: usize| specs[column].bytes(packing.lens[specs[column].domain]);
         let column = (0..specs.len()).find(|column| size(*column) > packing.size / 2)?;
-        // Text is checked whole.
-        let is_text = column > 0 && specs[column - 1].is_text;
         let (mut offsets, mut domain) = (Vec::new(), specs[column].domain);
         while domain != 0 {
             let list = specs.iter().position(|spec| spec.role == Role::Offsets(domain));
@@ -145,7 +144,8 @@ impl Bulk {
         }
         let start = packing.starts[column];
         let bytes = start..start + size(column).next_multiple_of(COLUMN_ALIGN);
-        let is_plain = matches!(specs[column].role, Role::Values(_)) && !is_text;
+        let is_plain = matches!(specs[column].role, Role::Values(_))
+            && !is_checked_for_host(packing.schema, column);
         is_plain.then_some(Self { column, bytes, offsets })
     }
 }

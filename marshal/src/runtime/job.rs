@@ -98,27 +98,27 @@ impl<'a> Job<'a> {
         let room = self.devices.iter().map(room).min();
         let room = room.ok_or_else(|| Error::Usage("a job needs a device".into()))?;
         let inputs = room / 100 * INPUT_PERCENT;
+        let is_discrete =
+            self.devices.iter().all(|device| !device.capabilities().shares_host_memory);
+        let (least, most) =
+            if is_discrete { GPU_CHUNK_BYTES.into_inner() } else { (CHUNK_BYTES, CHUNK_BYTES) };
         // Under a tight budget, fewer lanes with full chunks beat many with slivers.
-        let affordable = usize::try_from(inputs / CHUNK_BYTES as u64).unwrap_or(MAX_LANES);
+        let affordable = usize::try_from(inputs / least as u64).unwrap_or(MAX_LANES);
         let threads = rayon::current_num_threads();
         let lanes = threads.min(affordable).clamp(2, MAX_LANES);
         let largest = self.devices.iter().map(|device| device.capabilities().max_allocation / 2);
         let chunk_bytes = largest.fold(inputs / lanes as u64, u64::min);
         let row_bytes = self.row_bytes.max(1);
-        let is_discrete =
-            self.devices.iter().all(|device| !device.capabilities().shares_host_memory);
-        let share =
-            self.rows.div_ceil(OVERLAPPING_CHUNKS * self.devices.len()).saturating_mul(row_bytes);
-        let (least, most) = GPU_CHUNK_BYTES.into_inner();
-        let wished = if is_discrete { share.clamp(least, most) } else { CHUNK_BYTES };
+        let share = self.rows.div_ceil(OVERLAPPING_CHUNKS * self.devices.len());
+        let wished = share.saturating_mul(row_bytes).clamp(least, most);
         let most_rows = (chunk_bytes.min(wished as u64) as usize / row_bytes).clamp(1, CHUNK_ROWS);
-        let chunks = self.rows.div_ceil(most_rows);
-        let each_thread = self.rows.div_ceil(threads).max(LEAST_SHARE / self.input_row_bytes);
-        Ok(Plan {
-            lanes: lanes.max(self.devices.len()).min(chunks),
-            chunk_rows: self.rows.div_ceil(chunks.max(1)).max(1),
-            part_rows: each_thread.min(PART_BYTES / self.input_row_bytes).max(1),
-        })
+        let chunks = self.rows.div_ceil(most_rows).max(1);
+        let (lanes, chunk_rows) =
+            (lanes.max(self.devices.len()).min(chunks), self.rows.div_ceil(chunks).max(1));
+        let each_thread = (chunk_rows * lanes).div_ceil(threads);
+        let part_bytes =
+            each_thread.saturating_mul(self.input_row_bytes).clamp(LEAST_SHARE, PART_BYTES);
+        Ok(Plan { lanes, chunk_rows, part_rows: (part_bytes / self.input_row_bytes).max(1) })
     }
 }
 

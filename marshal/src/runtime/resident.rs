@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::pool::Allocation;
 use super::{Device, Queue};
-use crate::layout::{Block, Packing, Sources, check_text};
+use crate::layout::{Block, Packing, Sources, check_for_host};
 use crate::{Batch, Flat, Result};
 
 /// Rows of `T` in a device's memory, for kernel after kernel.
@@ -43,13 +43,13 @@ impl Queue {
 
 impl Packed {
     /// Refuses its columns unless they are valid. The accessors that a kernel writes through have
-    /// checked all but UTF-8.
+    /// checked all that does not depend on the host.
     pub fn check<T: Flat>(&self, columns: &Sources<'_, T>) -> Result<()> {
         if !self.from_kernel {
             return Ok(());
         }
         let pieces = columns.pieces(&self.packing.lens);
-        check_text(self.packing.schema, &Vec::from_iter(pieces.iter().map(|piece| piece.bytes)))
+        check_for_host(self.packing.schema, &Vec::from_iter(pieces.iter().map(|piece| piece.bytes)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Columns on the host.
 
 mod fill;
+mod for_host;
 mod print;
 mod renumber;
 mod slice;
@@ -10,8 +11,8 @@ mod validate;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+pub(crate) use for_host::{check_for_host, is_checked_for_host};
 pub(super) use renumber::copy;
-pub(crate) use validate::check_text;
 
 use super::{Block, Column, Flat, Packing, Rows, Schema, Sources, Targets};
 use crate::Result;

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::Batch;
+use super::{Batch, check_for_host};
 use crate::layout::{BLANK_ROW, BLANK_TAG, MAX_DEPTH, MAX_ROWS};
 use crate::layout::{Column, ColumnSpec, Flat, Role, Scalar, Schema, Shape};
 use crate::{Error, Result};
@@ -51,7 +51,7 @@ impl<T: Flat> Batch<T> {
             ensure(wanted == given, || format!("it has {given} bytes where {wanted} are needed"))
         })?;
         each(&mut |index, spec| batch.check_values(index, spec))?;
-        check_text(schema, &batch.columns.iter().map(Column::bytes).collect::<Vec<_>>())?;
+        check_for_host(schema, &batch.columns.iter().map(Column::bytes).collect::<Vec<_>>())?;
         let batch = Self { lens, ..batch };
         batch.check_ownership()?;
         Ok(batch)
@@ -170,34 +170,7 @@ impl<T: Flat> Batch<T> {
     }
 }
 
-/// Checks that every string is UTF-8, in columns that are otherwise valid.
-pub(crate) fn check_text(schema: &Schema, columns: &[&[u8]]) -> Result<()> {
-    for (index, spec) in schema.columns().iter().enumerate().filter(|(_, spec)| spec.is_text) {
-        let text = columns[index + 1];
-        if text.is_ascii() {
-            continue;
-        }
-        let bounds: &[u32] = bytemuck::cast_slice(columns[index]);
-        let whole = str::from_utf8(text);
-        if whole.is_ok_and(|text| bounds.iter().all(|bound| text.is_char_boundary(*bound as usize)))
-        {
-            continue;
-        }
-        let strings = bounds.windows(2).step_by(spec.item_size / 4);
-        let mut strings = strings.filter_map(|ends| text.get(ends[0] as usize..ends[1] as usize));
-        if let Some(bad) = strings.find(|bytes| str::from_utf8(bytes).is_err()) {
-            let (path, start) = (&schema.columns()[index + 1].path, &bad[..bad.len().min(40)]);
-            return Err(invalid(
-                schema,
-                path,
-                format!("\"{}\" is not UTF-8", start.escape_ascii()),
-            ));
-        }
-    }
-    Ok(())
-}
-
-fn invalid(schema: &Schema, path: &str, cause: String) -> Error {
+pub(super) fn invalid(schema: &Schema, path: &str, cause: String) -> Error {
     Error::InvalidColumn { path: schema.full_path(path), cause }
 }
 

@@ -60,16 +60,15 @@ plain! {
 #[cfg(feature = "half")]
 plain! { half::f16, "f16", F16, false; }
 
-// On a 32-bit host, a kernel's result that does not fit saturates.
+// Columns with sizes that the host cannot hold are refused before they are read.
 unsafe impl Flat for usize {
     described!("usize", U64, true);
-    one_column!(u64, |value| *value as u64, |item| item.try_into().unwrap_or(Self::MAX));
+    one_column!(u64, |value| *value as u64, |item| item as Self);
 }
 
 unsafe impl Flat for isize {
     described!("isize", I64, true);
-    one_column!(i64, |value| *value as i64, |item| item.clamp(Self::MIN as i64, Self::MAX as i64)
-        as Self);
+    one_column!(i64, |value| *value as i64, |item| item as Self);
 }
 
 unsafe impl Flat for bool {
