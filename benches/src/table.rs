@@ -1,9 +1,22 @@
 //! Prints results as Markdown tables.
 
+use std::sync::{Mutex, PoisonError};
+
 use flatcl_geo::Layer;
 
 use crate::race::Times;
 use crate::{Result, limits};
+
+/// The ratio and the work of each row so far on which the peer takes a millisecond or more.
+static RATIOS: Mutex<Vec<(f64, String)>> = Mutex::new(Vec::new());
+
+/// Prints where to tune next.
+pub fn print_worst() {
+    let mut rows = RATIOS.lock().unwrap_or_else(PoisonError::into_inner);
+    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+    println!("\n### The worst ratios\n\n| Ratio | Work |\n| --: | --- |");
+    rows.iter().take(20).for_each(|(ratio, work)| println!("| {}x | {work} |", figure(*ratio)));
+}
 
 /// A table of flatcl against peers, printed a row at a time.
 pub struct Table {
@@ -48,6 +61,9 @@ impl Table {
             figure(ratio)
         );
         self.ratios.push(ratio);
+        if theirs.0 >= 1.0 {
+            RATIOS.lock().unwrap_or_else(PoisonError::into_inner).push((ratio, work.to_owned()));
+        }
         Ok(())
     }
 

@@ -1,11 +1,12 @@
 //! Two columns, row by row.
 
 use flatcl_geo::{Layer, Metric, Predicate, Value, Values};
-use flatcl_tests::crowds;
-use geo::{Distance, Euclidean, Intersects, MapCoords, Relate};
+use flatcl_tests::{crowds, points};
+use geo::{CoordsIter, Distance, Euclidean, Intersects, MapCoords, Relate};
 use geo_types::Geometry;
 use geos::Geom;
 use rayon::prelude::*;
+use rstar::{PointDistance, RTree};
 
 use super::inputs::{Column, repeated, valid};
 use super::{Close, Timed, fastest};
@@ -84,6 +85,41 @@ impl Sides<'_> {
         self.compare(table, "relate", peers, Layer::relate, texts)
     }
 
+    /// Against the only row of `b`, for which `tg` has an index.
+    fn run_against_one(&self, table: &mut Table, predicate: Predicate) -> Result {
+        let (a, b) = (&self.a, &self.b);
+        let in_geos = move || {
+            let runs = a.geos.par_chunks(a.len().div_ceil(rayon::current_num_threads()));
+            let of_runs = runs.flat_map_iter(|run| {
+                let one = b.geos[0].to_prepared_geom().expect("it is valid");
+                let holds = |row| match predicate {
+                    Predicate::Within => one.contains(row),
+                    _ => one.intersects(row),
+                };
+                Vec::from_iter(run.iter().map(|row| holds(row).expect("both are valid")))
+            });
+            of_runs.collect()
+        };
+        let in_tg = self.by("tg", |n| a.tg[n].satisfies(predicate, &b.tg[0]));
+        let peers = vec![Box::new(move || ("GEOS", patient(in_geos))), in_tg];
+        self.compare(table, predicate.name(), peers, |a, b| a.satisfies(predicate, b), |all| all)
+    }
+
+    /// From points to the only row of `b`, whose edges the peer has in a tree.
+    fn run_distance_to_one(&self, table: &mut Table) -> Result {
+        let (a, b) = (&self.a, &self.b);
+        let edges = RTree::bulk_load(points::edges(&b.geo));
+        let peer = self.by("tg + rstar", |n| match a.geo[n] {
+            Geometry::Point(p) if !a.tg[n].satisfies(Predicate::Intersects, &b.tg[0]) => {
+                let nearest = edges.nearest_neighbor_iter(p).next();
+                Close(nearest.map_or(f64::NAN, |edge| edge.distance_2(&p).sqrt()))
+            }
+            _ => Close(0.0),
+        });
+        let close = |all: Vec<f64>| all.into_iter().map(Close).collect();
+        self.compare(table, "distance", vec![peer], |a, b| a.distance(b, Metric::Planar), close)
+    }
+
     fn run_distance(&self, table: &mut Table) -> Result {
         let (a, b) = (&self.a, &self.b);
         let in_geos = if self.is_small { Geom::distance } else { Geom::distance_indexed };
@@ -119,7 +155,9 @@ impl PartialEq for Text {
 }
 
 pub fn run(bench: &Bench) -> Result {
-    let (Some(buildings), Some(tracts)) = (valid("buildings"), valid("nyc_census_tracts")) else {
+    let [Some(buildings), Some(tracts), Some(countries), Some(roads)] =
+        ["buildings", "nyc_census_tracts", "countries", "roads"].map(valid)
+    else {
         return Ok(());
     };
     let mut table = Table::new("Relations and distances, row by row");
@@ -141,6 +179,16 @@ pub fn run(bench: &Bench) -> Result {
         .unzip();
     sides(format!("{} neighbouring tracts", a.len()), a, b, true)?
         .run(&mut table, Predicate::Touches)?;
+
+    let largest = Vec::from_iter(countries.into_iter().max_by_key(CoordsIter::coords_count));
+    let fixes = points::uniform(&points::edges(&largest), bench.size(1_000_000));
+    let name = format!("{} points and the country of most vertices", fixes.len());
+    let fixes = sides(name, fixes.into_iter().map(Into::into).collect(), largest.clone(), false)?;
+    fixes.run_against_one(&mut table, Predicate::Within)?;
+    fixes.run_distance_to_one(&mut table)?;
+    let roads = repeated(&roads, bench.size(500_000), (0.013, 0.007), (0.0, 0.0));
+    sides(format!("{} roads and that country", roads.len()), roads, largest, false)?
+        .run_against_one(&mut table, Predicate::Intersects)?;
 
     for size in [19_000, 190_000].map(|size| bench.size(size)) {
         let ring = Geometry::from(crowds::coast(size));
