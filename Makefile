@@ -5,6 +5,8 @@ SHELL := bash
 
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 VENV := .venv
+# PROJ is C++, and makes its registry with SQLite's shell.
+TO_BUILD := cc cmake sqlite3
 export FLATCL_CACHE_DIR ?= $(TARGET)/kernels/flatcl
 export POCL_CACHE_DIR ?= $(TARGET)/kernels/pocl
 export CUDA_CACHE_PATH ?= $(TARGET)/kernels/nvidia
@@ -18,7 +20,7 @@ DEMO_JOIN = $(TARGET)/debug/flatcl join data/sample/cities.csv data/sample/count
 
 # The debug build is optimised enough for the sample, and is ready much sooner.
 demo:
-	@scripts/install.sh cc driver
+	@scripts/install.sh $(TO_BUILD) driver
 	cargo build --locked --workspace --bin flatcl
 	@$(DEMO_JOIN) | tail -n +2 | sort -t, -k2,2nr | awk -F, \
 		'BEGIN { row = "%-26s %6s\n" } NR == 1 { printf row, "country", "cities" } NR <= 10 { printf row, $$1, $$2 }'
@@ -36,10 +38,11 @@ bench-library:
 	$(TARGET)/release/flatcl-bench $(SECTIONS) | tee $(TARGET)/bench.md
 	$(TARGET)/release/flatcl-bench --chart <$(TARGET)/bench.md >$(TARGET)/bench.svg
 
+# `make bench-files OPTIONS="operations --rows 1000000 --only apply"` runs a part; --help lists them.
 bench-files: $(VENV)/installed
 	$(VENV)/bin/pip install --quiet --no-compile --requirement benches/files/requirements.txt
 	cargo build --locked --release --workspace --bin flatcl
-	$(VENV)/bin/python benches/files/run.py --binary $(TARGET)/release/flatcl
+	$(VENV)/bin/python benches/files/run.py --binary $(TARGET)/release/flatcl $(OPTIONS)
 
 # At its full size this holds some 20 million geometries; ROWS="1000 500000" takes less memory.
 bench-python: $(VENV)/installed
@@ -48,7 +51,7 @@ bench-python: $(VENV)/installed
 	$(VENV)/bin/python python/benches/main.py $(if $(ROWS),--rows $(ROWS))
 
 tools:
-	@scripts/install.sh cc pocl geos venv clang clang-format oclgrind
+	@scripts/install.sh $(TO_BUILD) pocl geos venv clang clang-format oclgrind
 	@{ cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 || rustup component add rustfmt clippy
 
 $(VENV)/installed: requirements-dev.txt | tools

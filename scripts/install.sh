@@ -2,16 +2,37 @@
 # Installs, with the system's package manager, those of the named tools that are missing.
 set -euo pipefail
 
-has_driver() {
-    [ "$(uname)" = Darwin ] || [ -n "${OCL_ICD_FILENAMES:-}${OPENCL_DYLIB_PATH:-}" ] ||
-        compgen -G "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}/*.icd" >/dev/null
+# Whether a driver whose name has the given word is registered, and its library is still there.
+is_registered() {
+    local entry library
+    for entry in "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}"/*"$1"*.icd; do
+        library=$(tr -d '[:space:]' <"$entry") || continue
+        case $library in
+        "") ;;
+        */*) [ ! -e "$library" ] || return 0 ;;
+        *) ! can_load "$library" || return 0 ;;
+        esac
+    done
+    return 1
+}
+
+can_load() {
+    local folders folder
+    IFS=: read -ra folders <<<"${LD_LIBRARY_PATH:-}"
+    [ ! -e "$(PATH=$PATH:/sbin ldconfig -p | awk -v name="$1" '$1 == name { path = $NF } END { print path }')" ] ||
+        return 0
+    for folder in "${folders[@]}" /usr/lib /usr/lib64 /usr/lib/*-linux-gnu*; do
+        [ ! -e "$folder/$1" ] || return 0
+    done
+    return 1
 }
 
 is_installed() {
     case $1 in
-    driver) has_driver ;;
+    driver) [ "$(uname)" = Darwin ] || [ -n "${OCL_ICD_FILENAMES:-}${OPENCL_DYLIB_PATH:-}" ] || is_registered "" ;;
     # The simulated board forwards to PoCL, whatever other driver there is.
-    pocl) [ "$(uname)" = Darwin ] || compgen -G "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}/*pocl*.icd" ;;
+    pocl) [ "$(uname)" = Darwin ] || is_registered pocl ;;
+    cc) command -v cc && command -v c++ ;;
     geos) command -v geos-config && command -v pkg-config ;;
     venv) python3 -c 'import ensurepip' ;;
     *) command -v "$1" ;;
@@ -24,12 +45,15 @@ packages() {
     apt-get:geos) echo libgeos-dev pkg-config ;;
     apt-get:venv) echo python3-venv ;;
     apt-get:cc) echo build-essential ;;
+    apt-get:sqlite3) echo sqlite3 ;;
+    dnf:cc) echo gcc gcc-c++ ;;
     dnf:geos) echo geos-devel pkgconf-pkg-config ;;
     dnf:clang-format) echo clang-tools-extra ;;
     pacman:clang-format) echo clang ;;
     pacman:venv | brew:venv) echo python ;;
     *:driver | *:pocl) echo pocl ocl-icd ;;
     *:geos) echo geos pkgconf ;;
+    *:sqlite3) echo sqlite ;;
     *:venv) echo python3 ;;
     *:cc) echo gcc ;;
     *) echo "$2" ;;

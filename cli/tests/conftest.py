@@ -1,4 +1,4 @@
-"""Finds the built command and the public test files."""
+"""Runs the built command."""
 
 import os
 import subprocess
@@ -6,13 +6,11 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-
 
 @pytest.fixture(scope="session")
-def flatcl():
+def flatcl(root):
     """Runs the command, which `cargo build` or `cargo test` has built, and checks its status."""
-    target = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
+    target = Path(os.environ.get("CARGO_TARGET_DIR", root / "target"))
     binary = os.environ.get("FLATCL_BINARY", target / "debug" / "flatcl")
 
     def run(*arguments, status=0):
@@ -24,10 +22,12 @@ def flatcl():
     return run
 
 
-@pytest.fixture(scope="session")
-def shared():
-    folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("the public test files are not in ../shared")
-    return folder
+@pytest.fixture
+def convert(flatcl, tmp_path):
+    def run(table, extension, *more):
+        source, target = tmp_path / "in.parquet", tmp_path / f"out.{extension}"
+        table.to_parquet(source)
+        flatcl("apply", source, *more, "-o", target)
+        return target
+
+    return run

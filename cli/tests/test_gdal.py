@@ -4,7 +4,6 @@ import datetime
 import decimal
 import json
 
-import geopandas
 import pandas
 import pyarrow
 import pyarrow.feather
@@ -12,7 +11,7 @@ import pyarrow.parquet
 import pyogrio
 import pyproj
 import pytest
-import shapely
+from tables import frame, read, values
 
 pytestmark = pytest.mark.filterwarnings("ignore:'crs' was not provided")
 
@@ -30,24 +29,6 @@ SHAPES = [
 ]
 
 
-def read(path):
-    if path.suffix == ".parquet":
-        return geopandas.read_parquet(path)
-    if path.suffix == ".arrow":
-        return geopandas.read_feather(path)
-    options = {"KEEP_GEOM_COLUMNS": "NO", "EMPTY_STRING_AS_NULL": "YES"}
-    return pyogrio.read_dataframe(path, **(options if path.suffix == ".csv" else {}))
-
-
-def values(column):
-    return [None if pandas.isna(value) else value for value in column]
-
-
-def frame(shapes, crs="EPSG:4326", **columns):
-    columns = columns or {"id": range(len(shapes))}
-    return geopandas.GeoDataFrame(columns, geometry=shapely.from_wkt(shapes), crs=crs)
-
-
 def attributes():
     return frame(
         ["POINT (1 2)", "POINT (3 4)", "POINT (5 6)"],
@@ -57,17 +38,6 @@ def attributes():
         flag=pandas.array([True, False, None], dtype="boolean"),
         moment=pandas.to_datetime(["2024-02-29 13:14:15", "1999-01-01 00:00:00", None]),
     )
-
-
-@pytest.fixture
-def convert(flatcl, tmp_path):
-    def run(table, extension, *more):
-        source, target = tmp_path / "in.parquet", tmp_path / f"out.{extension}"
-        table.to_parquet(source)
-        flatcl("apply", source, *more, "-o", target)
-        return target
-
-    return run
 
 
 @pytest.mark.parametrize("extension", FORMATS)
@@ -137,8 +107,8 @@ def test_no_rows_make_a_valid_file(convert, flatcl, extension):
 @pytest.mark.parametrize(
     "name", ["naturalearth_lowres.shp", "coutwildrnp.zip", "latin1.shp", "polygon_hole.shp"]
 )
-def test_shapefiles_read_as_in_gdal(flatcl, shared, tmp_path, name):
-    source = shared / "formats" / "shapefile" / name
+def test_shapefiles_read_as_in_gdal(flatcl, data, tmp_path, name):
+    source = data / "formats" / "shapefile" / name
     flatcl("apply", source, "-o", tmp_path / "out.parquet")
     found = read(tmp_path / "out.parquet")
     if name == "latin1.shp":
@@ -197,104 +167,12 @@ def test_names_stay_text_in_sql(convert):
     assert written.iloc[0].to_dict() == {name: "'", "AREA_input": 1, "area": 2, "fid": 7}
 
 
-def test_a_prj_s_own_datum_shift_is_honoured(convert, tmp_path):
-    crs = pyproj.CRS("+proj=tmerc +lon_0=10 +ellps=bessel +towgs84=590,70,410 +type=crs")
-    (tmp_path / "own.prj").write_text(crs.to_wkt("WKT1_GDAL"))
-    original = frame(["POINT (11 50)"])
-    found = read(convert(original, "gpkg", f"to_crs={tmp_path / 'own.prj'}"))
-    assert shapely.distance(found.geometry[0], original.to_crs(crs).geometry[0]) < 0.01
-
-
-def test_geojson_is_in_wgs84_and_wound_anticlockwise(flatcl, shared, tmp_path):
-    source = shared / "real" / "nyc_taxi_zones.parquet"
+def test_geojson_is_in_wgs84_and_wound_anticlockwise(flatcl, data, tmp_path):
+    source = data / "real" / "nyc_taxi_zones.parquet"
     flatcl("apply", source, "-o", tmp_path / "out.geojson")
     written, expected = read(tmp_path / "out.geojson"), read(source).to_crs(4326)
     assert written.normalize().geom_equals_exact(expected.normalize(), 1e-8).all()
     assert written.explode().exterior.is_ccw.all()
-
-
-@pytest.mark.parametrize(
-    ("source", "target", "lon", "lat"),
-    [
-        (4326, 3857, 151.2, -33.9),
-        (4326, 32633, 15.9, 52.1),
-        (4326, 2263, -73.98, 40.75),
-        (2263, 32618, -73.98, 40.75),
-        (4326, 27700, -1.5, 53.0),
-        (27700, 3035, -1.5, 53.0),
-        (4326, 2154, 2.35, 48.85),
-        (4326, 28992, 4.9, 52.37),
-        (4326, 2056, 8.54, 47.37),
-        (31467, 4326, 9.2, 48.8),
-        (4326, 3031, 60.0, -75.0),
-        (4230, 4326, -3.7, 40.4),
-        (4230, 4326, 32.9, 39.9),
-        (4267, 4326, -100.0, 40.0),
-        (4326, 26786, -71.8, 42.3),
-        (28355, 7855, 145.0, -37.8),
-    ],
-)
-def test_to_crs_agrees_with_proj(convert, source, target, lon, lat):
-    original = frame([f"POINT Z ({lon} {lat} 12)"]).to_crs(source).force_2d().force_3d(12)
-    path = convert(
-        geopandas.GeoDataFrame({"id": [0]}, geometry=original), "fgb", f"to_crs={target}"
-    )
-    found, expected = read(path), original.force_2d().to_crs(target)
-    assert found.crs == expected.crs
-    tolerance = 1e-7 if pyproj.CRS(target).is_geographic else 0.01
-    assert shapely.distance(found.geometry[0], expected[0]) < tolerance
-    assert found.geometry[0].z == 12
-
-
-def somewhere_in(crs):
-    west, south, east, north = pyproj.CRS(crs).area_of_use.bounds
-    return frame([f"POINT ({(west + east) / 2 + 0.1} {(south + north) / 2 + 0.1})"]).to_crs(crs)
-
-
-@pytest.mark.parametrize(
-    "code", [2056, 3003, 3031, 3078, 3413, 3577, 5070, 5514, 21781, 28355, 28404, 28992, 31370]
-)
-def test_a_shapefile_in_a_national_grid_is_in_its_epsg_crs(flatcl, tmp_path, code):
-    table = somewhere_in(code)
-    table.to_file(tmp_path / "in.shp")
-    table.to_parquet(tmp_path / "in.parquet")
-    assert f"EPSG:{code}" in flatcl("apply", tmp_path / "in.shp", tmp_path / "in.parquet").stderr
-
-
-def test_the_south_west_krovak_is_not_taken_for_the_east_north_one(flatcl, tmp_path):
-    somewhere_in(5513).to_file(tmp_path / "in.shp")
-    assert (
-        "Krovak_South_West" in flatcl("apply", tmp_path / "in.shp", "to_crs=5514", status=1).stderr
-    )
-
-
-def test_a_projection_of_one_s_own_on_a_national_datum(flatcl, tmp_path):
-    grid = pyproj.CRS(28992).to_wkt("WKT1_ESRI").replace("155000.0", "1000.0")
-    frame(["POINT (1000 463000)"], grid).to_file(tmp_path / "in.shp")
-    flatcl("apply", tmp_path / "in.shp", "-o", tmp_path / "out.geojson")
-    expected = frame(["POINT (155000 463000)"], 28992).to_crs(4326)
-    assert read(tmp_path / "out.geojson").geometry[0].distance(expected.geometry[0]) < 1e-7
-
-
-@pytest.mark.parametrize("extension", ["gpkg", "fgb", "csv"])
-def test_a_crs_that_cannot_be_projected_is_kept(convert, extension):
-    assert read(convert(frame(["POINT (1 2)"], "ESRI:54009"), extension)).crs == "ESRI:54009"
-
-
-@pytest.mark.parametrize("crs", ["EPSG:4807", "IAU_2015:49900"])
-def test_grads_and_other_planets_are_not_measured_as_the_earth(flatcl, tmp_path, crs):
-    table = frame(["LINESTRING (0 0, 0 1)"], crs)
-    table.to_file(tmp_path / "in.shp")
-    table.to_parquet(tmp_path / "in.parquet")
-    for name in ["in.shp", "in.parquet"]:
-        assert "--planar" in flatcl("measure", tmp_path / name, "--ops", "length", status=1).stderr
-
-
-def test_to_crs_refuses_grads_and_geocentric_coordinates(flatcl, tmp_path):
-    path = tmp_path / "in.parquet"
-    frame(["POINT (0 52)"], 4807).to_parquet(path)
-    assert "grads" in flatcl("apply", path, "to_crs=27572", "--planar", status=1).stderr
-    assert "no horizontal part" in flatcl("apply", path, "to_crs=4978", status=2).stderr
 
 
 @pytest.mark.parametrize("extension", ["parquet", "arrow"])

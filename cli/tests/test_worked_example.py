@@ -11,9 +11,9 @@ import pandas as pd
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "cli.md"
 
 
-def test_fares_are_summed_over_the_taxi_zones(flatcl, shared, tmp_path, monkeypatch):
+def test_fares_are_summed_over_the_taxi_zones(flatcl, data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    zones = geopandas.read_parquet(shared / "real" / "nyc_taxi_zones.parquet")
+    zones = geopandas.read_parquet(data / "real" / "nyc_taxi_zones.parquet")
     zones.to_file("taxi_zones.shp")
     random = np.random.default_rng(1)
     lon, lat = random.uniform(-74.05, -73.75, 20_000), random.uniform(40.6, 40.9, 20_000)

@@ -1,29 +1,11 @@
-"""The public test files, and inputs that several tests share."""
+"""Inputs that several tests share."""
 
-import os
 from functools import cache
-from pathlib import Path
 
 import geopandas
 import numpy as np
 import pytest
 import shapely
-
-ROOT = Path(__file__).resolve().parents[2]
-
-
-@pytest.fixture(scope="session")
-def root():
-    return ROOT
-
-
-@pytest.fixture(scope="session")
-def data():
-    folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("the public test files are not in ../shared")
-    return folder
 
 
 @pytest.fixture(scope="session")

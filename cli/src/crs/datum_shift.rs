@@ -1,16 +1,18 @@
 //! Moves longitude and latitude from one datum to another.
 //!
 //! The registry has several shifts between most datums, each for its own area. One is chosen for
-//! each vertex, so a vertex lands in the same spot whichever row or file it is in.
+//! each vertex, so a vertex lands in the same spot whichever row or file it is in. PROJ can choose
+//! too, but where no area fits it takes any shift, however far off that is.
 
+use std::cell::OnceCell;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Result, anyhow};
-use proj_core::{AreaOfUse, Coord, CrsDef, SelectionOptions, Transform};
 
-use super::equivalence::equivalent;
-use super::reproject::transform;
-use super::{Crs, WGS84};
+use super::Crs;
+use super::horizontal::Angles;
+use super::proj::{Area, Direction, Pipeline};
 
 /// Areas of use hug coasts and borders; data strays this many degrees past them.
 const MARGIN: f64 = 1.0;
@@ -19,25 +21,32 @@ const MARGIN: f64 = 1.0;
 /// so well, such as NAD83 and WGS 84, do so everywhere.
 const SLIGHT: f64 = 5e-5;
 
-type Position = (f64, f64);
-
 pub struct DatumShift {
+    ends: [Crs; 2],
     direct: Leg,
     /// To WGS 84 and on from there, for places without a direct shift.
-    indirect: Option<[Leg; 2]>,
-    failure: String,
+    indirect: OnceLock<Option<[Leg; 2]>>,
 }
 
 /// The shifts between two datums, best first.
-struct Leg(Vec<Shift>);
+struct Leg {
+    shifts: Vec<Shift>,
+    angles: [Angles; 2],
+}
 
 struct Shift {
-    transform: Transform,
-    areas: Vec<AreaOfUse>,
+    name: String,
+    steps: String,
+    metres: Option<f64>,
+    area: Option<Area>,
     used: AtomicBool,
 }
 
-#[derive(Clone, Copy)]
+/// One thread's pipelines for the direct leg and the two others. Most shifts never need theirs.
+#[derive(Default)]
+pub struct Pipelines([OnceCell<Vec<OnceCell<Option<Pipeline>>>>; 3]);
+
+#[derive(Clone, Copy, PartialEq)]
 enum Reach {
     Inside,
     Near,
@@ -45,109 +54,100 @@ enum Reach {
 }
 
 impl DatumShift {
-    /// `from` and `to` are the geographic bases of `source` and `target`.
-    pub fn new(from: &CrsDef, to: &CrsDef, source: &Crs, target: &Crs) -> DatumShift {
-        let pivot = proj_core::lookup_epsg(WGS84)
-            .filter(|pivot| !equivalent(pivot, from) && !equivalent(pivot, to));
-        let indirect = pivot.map(|pivot| [Leg::new(from, &pivot), Leg::new(&pivot, to)]);
-        let failure = format!(
-            "there is no datum shift from {source} to {target} for this place, or it needs a grid file"
-        );
-        DatumShift { direct: Leg::new(from, to), indirect, failure }
+    /// Between the bases of two CRSs, unless those are the same.
+    pub fn new(source: &Crs, target: &Crs) -> Result<Option<DatumShift>> {
+        let ends = [source.clone(), target.clone()];
+        let direct = Leg::new(source, target)?;
+        Ok(direct.map(|direct| DatumShift { ends, direct, indirect: OnceLock::new() }))
     }
 
-    pub fn apply(&self, position: Position) -> Result<Position> {
+    pub fn apply(&self, position: [f64; 2], Pipelines(ready): &Pipelines) -> Result<[f64; 2]> {
+        let [source, target] = &self.ends;
+        let leg = |from: &Crs, to: &Crs| Leg::new(from, to).ok().flatten();
         let attempt = |reach| {
-            let indirect = || {
-                let [first, second] = self.indirect.as_ref()?;
-                second.apply(first.apply(position, reach)?, reach)
-            };
-            self.direct.apply(position, reach).or_else(indirect)
+            self.direct.apply(position, reach, &ready[0]).or_else(|| {
+                let wgs84 = Crs::wgs84();
+                let both = || Some([leg(source, &wgs84)?, leg(&wgs84, target)?]);
+                let [first, second] = self.indirect.get_or_init(both).as_ref()?;
+                second.apply(first.apply(position, reach, &ready[1])?, reach, &ready[2])
+            })
         };
-        [Reach::Inside, Reach::Near, Reach::Anywhere]
-            .into_iter()
-            .find_map(attempt)
-            .ok_or_else(|| anyhow!(self.failure.clone()))
+        [Reach::Inside, Reach::Near, Reach::Anywhere].into_iter().find_map(attempt).ok_or_else(|| {
+            anyhow!(
+                "there is no datum shift from {source} to {target} for this place, or it needs a \
+                 grid file"
+            )
+        })
     }
 
     /// The least accurate shift used so far, in words.
     pub fn worst(&self) -> Option<String> {
-        let shifts = self.indirect.iter().flatten().chain([&self.direct]).flat_map(|leg| &leg.0);
-        let used = shifts
-            .filter(|shift| shift.used.load(Relaxed))
-            .map(|shift| shift.transform.selected_operation());
-        let rated =
-            used.filter_map(|operation| Some((operation.accuracy?.meters, &operation.name)));
+        let legs = self.indirect.get().into_iter().flatten().flatten().chain([&self.direct]);
+        let used = legs.flat_map(|leg| &leg.shifts).filter(|shift| shift.used.load(Relaxed));
+        let rated = used.filter_map(|shift| Some((shift.metres?, &shift.name)));
         let (metres, name) = rated.max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(format!("datum shift \"{name}\", good to {metres} m"))
     }
 }
 
 impl Leg {
-    /// Takes only shifts between exactly these datums; the library also offers those of datums that
-    /// are merely close. Grids are not used: the only one built in is a thinned-out copy.
-    fn new(from: &CrsDef, to: &CrsDef) -> Leg {
-        let ends = [from.datum().epsg(), to.datum().epsg()];
-        let listed = proj_core::operation_candidates_between(from, to).into_iter().flatten();
-        let mut known: Vec<_> =
-            listed.filter_map(|shift| proj_core::lookup_operation(shift.id?)).collect();
-        known.retain(|shift| {
-            let own = [shift.source_datum_epsg, shift.target_datum_epsg];
-            !shift.deprecated && ends.iter().all(|&end| own.contains(&Some(end)))
-        });
-        // PROJ's order: the current ones, the most accurate, the most local, the oldest.
-        let rank = |shift: &proj_core::CoordinateOperation| {
-            let size = |area: &AreaOfUse| {
-                (area.east - area.west - 1e-9).rem_euclid(360.0) * (area.north - area.south)
-            };
-            let metres = shift.accuracy.map_or(f64::MAX, |accuracy| accuracy.meters);
-            (
-                shift.superseded,
-                metres.to_bits(),
-                shift.areas_of_use.iter().map(size).sum::<f64>().to_bits(),
-                shift.id.map(|id| id.0),
-            )
-        };
-        known.sort_by_key(rank);
-        let mut choices: Vec<_> = (known.iter())
-            .filter_map(|shift| {
-                Some((
-                    SelectionOptions::new().with_operation(shift.id?),
-                    shift.areas_of_use.to_vec(),
-                ))
-            })
-            .collect();
-        if choices.is_empty() && [from, to].iter().any(|crs| crs.epsg() == 0) {
-            // A definition without a code may declare its own shift.
-            choices.push((SelectionOptions::new(), Vec::new()));
+    fn new(source: &Crs, target: &Crs) -> Result<Option<Leg>> {
+        let (from, to) = (source.definition()?.horizontal()?, target.definition()?.horizontal()?);
+        if from.has_base_of(&to) {
+            return Ok(None);
         }
-        let usable = choices.into_iter().filter_map(|(options, areas)| {
-            let transform = transform(from, to, options)
-                .ok()
-                .filter(|found| !found.selected_operation().uses_grids)?;
-            Some(Shift { transform, areas, used: AtomicBool::new(false) })
+        let shifts = from.base()?.operations_to(&to.base()?).into_iter().filter_map(|operation| {
+            Some(Shift {
+                name: operation.name().replace("Inverse of ", ""),
+                steps: operation.steps().ok()?,
+                metres: operation.accuracy(),
+                area: operation.area(),
+                used: AtomicBool::new(false),
+            })
         });
-        Leg(usable.collect())
+        let mut shifts: Vec<_> = shifts.collect();
+        // As PROJ chooses: land before sea, then the most accurate, then the most local.
+        shifts.sort_by_key(|Shift { metres, area, .. }| {
+            let is_at_sea = area.as_ref().is_some_and(|area| area.name.contains("- offshore"));
+            let size = area.as_ref().map_or(f64::MAX, size);
+            (is_at_sea, metres.unwrap_or(f64::MAX).to_bits(), size.to_bits())
+        });
+        Ok(Some(Leg { shifts, angles: [from.angles()?, to.angles()?] }))
     }
 
-    fn apply(&self, (lon, lat): Position, reach: Reach) -> Option<Position> {
-        let steps: &[f64] =
-            if matches!(reach, Reach::Near) { &[0.0, -MARGIN, MARGIN] } else { &[0.0] };
-        let covers = |area: &AreaOfUse| {
-            let nearby = |east: &f64| {
-                steps.iter().any(|north| area.contains_point(Coord::new(lon + east, lat + north)))
-            };
-            steps.iter().any(nearby)
+    fn apply(
+        &self,
+        position: [f64; 2],
+        reach: Reach,
+        ready: &OnceCell<Vec<OnceCell<Option<Pipeline>>>>,
+    ) -> Option<[f64; 2]> {
+        let ready = ready.get_or_init(|| self.shifts.iter().map(|_| OnceCell::new()).collect());
+        let [lon, lat] = self.angles[0].to_degrees(position);
+        let margin = if reach == Reach::Near { MARGIN } else { 0.0 };
+        let covers = |area: &Area| {
+            (area.south - margin..=area.north + margin).contains(&lat)
+                && (lon - area.west + margin).rem_euclid(360.0) <= width(area) + 2.0 * margin
         };
-        self.0.iter().find_map(|shift| {
-            let anywhere = matches!(reach, Reach::Anywhere);
-            (anywhere || shift.areas.is_empty() || shift.areas.iter().any(covers)).then_some(())?;
-            let moved = shift.transform.convert((lon, lat)).ok()?;
-            (!anywhere || (moved.0 - lon).hypot(moved.1 - lat) < SLIGHT).then_some(())?;
+        self.shifts.iter().zip(ready).find_map(|(shift, pipeline)| {
+            (reach == Reach::Anywhere || shift.area.as_ref().is_none_or(covers)).then_some(())?;
+            let pipeline = pipeline.get_or_init(|| Pipeline::new(&shift.steps).ok()).as_ref()?;
+            let moved = pipeline.run(Direction::Forward, position).ok()?;
+            if reach == Reach::Anywhere {
+                let [x, y] = self.angles[1].to_degrees(moved);
+                ((x - lon).hypot(y - lat) < SLIGHT).then_some(())?;
+            }
             if !shift.used.load(Relaxed) {
                 shift.used.store(true, Relaxed);
             }
             Some(moved)
         })
     }
+}
+
+fn width(area: &Area) -> f64 {
+    area.east - area.west + if area.east < area.west { 360.0 } else { 0.0 }
+}
+
+fn size(area: &Area) -> f64 {
+    width(area) * (area.north.to_radians().sin() - area.south.to_radians().sin())
 }

@@ -1,9 +1,10 @@
 //! Coordinate reference systems: recognising, comparing and writing them.
 
 mod datum_shift;
-mod equivalence;
-mod esri;
+mod definition;
+mod horizontal;
 pub mod lonlat;
+mod proj;
 mod reproject;
 mod ruler;
 
@@ -13,20 +14,19 @@ pub use ruler::{Length, Ruler};
 use std::fs;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
 use encoding_rs::UTF_8;
 use flatcl_geo::Projection;
-use proj_core::{AxisOrder, CrsDef};
 use serde_json::{Value, json};
+
+use self::definition::{Definition, Unit};
+use self::proj::Object;
 
 const WGS84: u32 = 4326;
 const WEB_MERCATOR: u32 = 3857;
 
-/// The EPSG's geographic CRSs in grads, which the projection library takes for degrees.
-const IN_GRADS: [u32; 8] = [4807, 4810, 4811, 4816, 4819, 4821, 4901, 4902];
-
-/// A CRS as a file states it. One that the projection library does not know is still carried
-/// from input to output. Coordinates are always east first, whatever the definition says.
+/// A CRS as a file states it. One that PROJ does not know is still carried from
+/// input to output. Coordinates are always east first, whatever the definition says.
 #[derive(Clone)]
 pub struct Crs(Arc<Stated>);
 
@@ -34,7 +34,7 @@ struct Stated {
     text: String,
     code: Option<u32>,
     /// Looked up late: most jobs compare codes and never need the EPSG registry.
-    definition: OnceLock<Result<CrsDef, String>>,
+    definition: OnceLock<Result<Definition, String>>,
 }
 
 impl Crs {
@@ -84,75 +84,60 @@ impl Crs {
 
     /// What a user would type for it.
     pub fn as_argument(&self) -> String {
-        self.code().map_or_else(|| self.0.text.clone(), |code| format!("EPSG:{code}"))
+        self.identifier().unwrap_or_else(|| self.0.text.clone())
     }
 
-    /// The horizontal part of the CRS.
-    fn definition(&self) -> Result<&CrsDef> {
-        let found = self.0.definition.get_or_init(|| {
-            let registered = self.0.code.and_then(proj_core::lookup_epsg);
-            let whole =
-                registered.map_or_else(|| proj_wkt::parse_crs(&esri::respelled(&self.0.text)), Ok);
-            let horizontal = whole.map_err(|error| error.to_string())?.horizontal_crs();
-            let horizontal = horizontal
-                .filter(|horizontal| !horizontal.is_geocentric())
-                .ok_or("it has no horizontal part")?
-                .with_axis_order(AxisOrder::EastNorth);
-            Ok(equivalence::identify(horizontal))
-        });
-        match found {
-            Ok(definition) => Ok(definition),
-            Err(cause) => {
-                bail!("the CRS {} is not one that flatcl can project: {cause}", self.stated_name())
-            }
-        }
+    fn definition(&self) -> Result<&Definition> {
+        let find =
+            || Definition::find(self.0.code, &self.0.text).map_err(|error| error.to_string());
+        self.0.definition.get_or_init(find).as_ref().map_err(|cause| {
+            anyhow!("the CRS {} is not one that flatcl can project: {cause}", self.stated_name())
+        })
+    }
+
+    /// Such as `EPSG:2263` or `ESRI:54009`, stated or recognised.
+    fn identifier(&self) -> Option<String> {
+        let registered = || self.definition().ok().filter(|own| own.is_registered);
+        let stated = self.0.code.map(|code| format!("EPSG:{code}"));
+        stated.or_else(|| Some(registered()?.source.clone()))
     }
 
     /// The EPSG code, stated or recognised.
     pub fn code(&self) -> Option<u32> {
-        self.0.code.or_else(|| self.definition().ok().map(CrsDef::epsg).filter(|&code| code != 0))
+        stated_code(&self.identifier()?)
     }
 
     pub fn same_as(&self, other: &Crs) -> bool {
-        if self.0.text == other.0.text || self.code().is_some_and(|code| other.code() == Some(code))
-        {
+        let identifier = || self.identifier().is_some_and(|own| other.identifier() == Some(own));
+        if self.0.text == other.0.text || identifier() {
             return true;
         }
-        let definitions = self.definition().ok().zip(other.definition().ok());
-        definitions.is_some_and(|(a, b)| equivalence::equivalent(a, b))
+        let (Ok(a), Ok(b)) = (self.definition(), other.definition()) else { return false };
+        // These two tests spare most pairs the registry.
+        a.unit.is_like(b.unit)
+            && (self.on_device().is_none() || other.on_device().is_none())
+            && a.horizontal().is_ok_and(|a| b.horizontal().is_ok_and(|b| a.is_same_as(&b)))
+    }
+
+    fn own_unit(&self) -> Option<Unit> {
+        self.definition().ok().map(|own| own.unit)
     }
 
     /// Whether coordinates are longitude and latitude.
     pub fn is_geographic(&self) -> bool {
-        if self.0.code == Some(WGS84) {
-            return true;
-        }
-        match self.definition() {
-            Ok(definition) => definition.is_geographic(),
-            Err(_) => {
-                let has = |words: &[&str]| words.iter().any(|word| self.0.text.contains(word));
+        let has = |words: &[&str]| words.iter().any(|word| self.0.text.contains(word));
+        match self.own_unit() {
+            Some(unit) => !matches!(unit, Unit::Metres(_)),
+            None => {
                 has(&["GEOGCS", "GEOGCRS", "GeographicCRS", "longlat"])
                     && !has(&["PROJCS", "PROJCRS", "ProjectedCRS"])
             }
         }
     }
 
-    fn is_in_grads(&self) -> bool {
-        self.0.code.is_some_and(|code| IN_GRADS.contains(&code))
-            || (self.0.text.to_lowercase().contains("\"grad\"") && self.is_geographic())
-    }
-
-    /// Whether its ellipsoid is over 1% off the Earth's size.
-    fn is_off_earth(&self) -> bool {
-        if self.0.code.is_some() {
-            return false;
-        }
-        let stated = &self.json()["datum"]["ellipsoid"];
-        let radius = (self.definition().ok())
-            .map(|definition| definition.datum().ellipsoid().semi_major_axis())
-            .or(stated["semi_major_axis"].as_f64())
-            .or(stated["radius"].as_f64());
-        radius.is_some_and(|metres| (metres / 6_378_137.0 - 1.0).abs() > 0.01)
+    /// Whether its longitude and latitude are in another unit than degrees, or not on the Earth.
+    fn is_unusual_lon_lat(&self) -> bool {
+        self.definition().is_ok_and(|own| own.unit == Unit::OtherAngle || own.is_off_earth)
     }
 
     /// Whether planar areas and lengths in this CRS say little about the ground.
@@ -163,33 +148,28 @@ impl Crs {
     /// The name of the coordinates' unit.
     pub fn unit(&self) -> &'static str {
         if self.is_geographic() {
-            return if self.is_in_grads() { "grads" } else { "degrees" };
+            let is_other = self.own_unit() == Some(Unit::OtherAngle);
+            return if is_other { "the CRS's unit" } else { "degrees" };
         }
-        let metres = self.metres_in_unit();
         let units = [
             (1.0, "metres"),
             (0.3048, "feet"),
             (1200.0 / 3937.0, "US survey feet"),
             (1000.0, "kilometres"),
         ];
-        let known = units
-            .iter()
-            .find(|(size, _)| metres.is_some_and(|metres| (metres / size - 1.0).abs() < 1e-8));
-        known.map_or("the CRS's unit", |(_, name)| name)
+        let is_own = |size| self.own_unit().is_some_and(|own| own.is_like(Unit::Metres(size)));
+        units.iter().find(|(size, _)| is_own(*size)).map_or("the CRS's unit", |(_, name)| name)
     }
 
     fn metres_in_unit(&self) -> Option<f64> {
-        Some(self.definition().ok()?.as_projected()?.linear_unit_to_meter())
+        if let Unit::Metres(metres) = self.own_unit()? { Some(metres) } else { None }
     }
 
     /// The projection of WGS 84 that this is, if a device can make it.
     pub fn on_device(&self) -> Option<Projection> {
         match self.code()? {
             WEB_MERCATOR => Some(Projection::WebMercator),
-            code @ (32601..=32660 | 32701..=32760) => {
-                Some(Projection::Utm { zone: (code % 100) as _, south: code > 32700 })
-            }
-            _ => None,
+            code => utm_zone(code).map(|(zone, south)| Projection::Utm { zone, south }),
         }
     }
 
@@ -202,29 +182,21 @@ impl Crs {
         if self.is_wkt() {
             return Ok(self.0.text.clone());
         }
-        match self.as_registered() {
-            Ok(definition) => Ok(proj_wkt::to_wkt(&definition)?),
-            // PROJJSON can be reworded without knowing its projection.
-            Err(cause) => {
-                epsg_utils::parse_projjson(&self.0.text).map(|crs| crs.to_string()).or(Err(cause))
-            }
-        }
+        self.whole()?.wkt()
     }
 
     /// PROJJSON, or else the file's own text, which GDAL and GeoPandas also accept.
     pub fn json(&self) -> Value {
         let parse = |text: &str| serde_json::from_str(text).ok().filter(Value::is_object);
         parse(&self.0.text)
-            .or_else(|| registered_json(self.code()?))
-            .or_else(|| parse(&proj_wkt::to_projjson(self.definition().ok()?).ok()?))
+            .or_else(|| parse(&self.whole().ok()?.json().ok()?))
             .unwrap_or_else(|| json!(self.0.text))
     }
 
-    /// The definition with the axis order that its EPSG code stands for.
-    fn as_registered(&self) -> Result<CrsDef> {
-        let definition = self.definition()?.clone();
-        let order = proj_core::lookup_authority_axis_order(definition.epsg());
-        Ok(definition.with_axis_order(order.unwrap_or_default()))
+    /// With any vertical part, and as the registry has it if it does.
+    fn whole(&self) -> Result<Object> {
+        let registered = self.identifier().and_then(|own| Object::parse(&own).ok());
+        registered.map_or_else(|| Object::parse(&definition::for_proj(&self.0.text)?), Ok)
     }
 
     fn stated_name(&self) -> String {
@@ -239,11 +211,16 @@ impl Crs {
 
 impl std::fmt::Display for Crs {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match (self.code(), self.definition()) {
-            (Some(code), Ok(definition)) => write!(f, "EPSG:{code} ({})", definition.name()),
+        match self.definition() {
+            Ok(own) if own.is_registered => write!(f, "{} ({})", own.source, own.name),
             _ => f.write_str(&self.stated_name()),
         }
     }
+}
+
+/// The number of a UTM zone of WGS 84, and whether it is the southern one.
+fn utm_zone(code: u32) -> Option<(u8, bool)> {
+    matches!(code, 32601..=32660 | 32701..=32760).then_some(((code % 100) as u8, code > 32700))
 }
 
 /// The EPSG code that `text` gives for itself.
@@ -267,21 +244,4 @@ fn stated_code(text: &str) -> Option<u32> {
         last if identifier.contains("EPSG") || last == identifier => last.parse().ok(),
         _ => None,
     }
-}
-
-/// The EPSG's own definition. The projection library's wording is not one that PROJ recognises.
-fn registered_json(code: u32) -> Option<Value> {
-    let text = epsg_utils::epsg_to_projjson(code.try_into().ok()?).ok()?;
-    let mut crs: Value = serde_json::from_str(text).ok()?;
-    // The dataset leaves out the axes of a base CRS, which PROJ requires.
-    let horizontal =
-        if crs["components"].is_array() { &mut crs["components"][0] } else { &mut crs };
-    if let Some(base) = horizontal.get_mut("base_crs").and_then(Value::as_object_mut) {
-        let axis = |name, short, way| json!({ "name": name, "abbreviation": short, "direction": way, "unit": "degree" });
-        let axes =
-            [axis("Geodetic latitude", "Lat", "north"), axis("Geodetic longitude", "Lon", "east")];
-        base.entry("coordinate_system")
-            .or_insert(json!({ "subtype": "ellipsoidal", "axis": axes }));
-    }
-    Some(crs)
 }

@@ -56,7 +56,7 @@ impl Ruler {
         Ok(match crs {
             Some(crs) if !planar && crs.is_geographic() => {
                 ensure!(
-                    !crs.is_in_grads() && !crs.is_off_earth(),
+                    !crs.is_unusual_lon_lat(),
                     "{crs} is not in degrees on the Earth, so it cannot be measured in metres: \
                      --planar takes its coordinates as they are"
                 );

@@ -5,6 +5,7 @@ use arrow_array::{Array, BinaryArray};
 use flatcl_geo::wkb::{Coords, Visitor, walk};
 
 use super::{Chunk, GeometryColumn, xy};
+use crate::crs::Reprojection;
 
 /// Every vertex of a column. An empty point has none.
 pub struct Vertices {
@@ -50,6 +51,12 @@ impl Vertices {
         let place = self.places[vertex];
         let GeometryColumn::Wkb(rows) = &self.column else { return place };
         rows.offsets().partition_point(|&start| start as usize <= place) - 1
+    }
+
+    /// Moves them on the host. They are those of `chunk`.
+    pub fn reproject(&mut self, reprojection: &Reprojection, chunk: &Chunk) -> Result<()> {
+        let moved = reprojection.apply(&mut self.xy);
+        moved.map_err(|(vertex, cause)| cause.context(chunk.place(self.row(vertex))))
     }
 
     pub fn put_back(self) -> GeometryColumn {

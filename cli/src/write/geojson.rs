@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::{Contents, Values, Writer, write_rows};
 use crate::crs::{Crs, Reprojection, lonlat};
 use crate::figure::geojson;
-use crate::table::{self, Chunk};
+use crate::table::{self, Chunk, Vertices};
 
 struct Features {
     file: File,
@@ -60,7 +60,13 @@ fn create(path: &Path, contents: &Contents, collected: bool) -> Result<Box<dyn W
 impl Writer for Features {
     fn write(&mut self, chunk: &Chunk) -> Result<()> {
         let columns = Values::of_batch(&chunk.attributes)?;
-        write_rows(chunk, true, &mut self.file, |row, figure, out| {
+        let mut chunk = chunk.clone();
+        if let Some(reprojection) = &self.reprojection {
+            let mut vertices = Vertices::of(&chunk).context(chunk.origin.file.clone())?;
+            vertices.reproject(reprojection, &chunk)?;
+            chunk.geometry = vertices.put_back();
+        }
+        write_rows(&chunk, true, &mut self.file, |row, figure, out| {
             if self.collected {
                 out.extend(if row > 0 || self.any_written { &b",\n"[..] } else { b"\n" });
             }
@@ -73,9 +79,6 @@ impl Writer for Features {
             out.extend(b"},\"geometry\":");
             match figure {
                 Some(mut figure) => {
-                    self.reprojection
-                        .as_ref()
-                        .map_or(Ok(()), |reprojection| reprojection.apply(&mut figure))?;
                     figure.try_each_run(&mut |run| {
                         run.iter().try_for_each(|&[lon, lat, ..]| lonlat::check_latitude(lon, lat))
                     })?;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use rusqlite::types::ValueRef;
+use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, params};
 
 use super::values::{Class, Values};
@@ -135,7 +135,7 @@ impl Writer for Package {
                     Cell::Text(text) => ValueRef::Text(text.as_bytes()),
                     Cell::Bytes(bytes) => ValueRef::Blob(bytes),
                 };
-                insert.raw_bind_parameter(place + 2, value)?;
+                insert.raw_bind_parameter(place + 2, ToSqlOutput::Borrowed(value))?;
             }
             insert.raw_execute()?;
         }

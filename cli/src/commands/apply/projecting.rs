@@ -3,7 +3,6 @@
 use anyhow::{Context, Result};
 use flatcl::Device;
 use flatcl_geo::{Error, Layer, Projection, stream};
-use rayon::prelude::*;
 
 use crate::crs::{Crs, Reprojection};
 use crate::table::{Chunk, GeometryColumn, Vertices};
@@ -35,12 +34,7 @@ impl Projecting {
                 self.on_device(device, chunk, &vertices, |layer| layer.unproject(projection))?;
         }
         if let Some(reprojection) = &self.on_host {
-            let failure = vertices.xy.par_iter_mut().enumerate().find_map_first(|(vertex, xy)| {
-                reprojection.moved(*xy).map(|moved| *xy = moved).err().map(|cause| (vertex, cause))
-            });
-            if let Some((vertex, cause)) = failure {
-                return Err(cause.context(chunk.place(vertices.row(vertex))));
-            }
+            vertices.reproject(reprojection, chunk)?;
         }
         if let Some((device, projection)) = device.zip(self.project) {
             vertices.xy =

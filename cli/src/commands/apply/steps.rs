@@ -30,10 +30,12 @@ impl Steps {
     pub fn new(operations: Vec<Operation>, crs: Option<Crs>, planar: bool) -> Result<Steps> {
         let mut plan = Steps { steps: Vec::new(), crs, unit: None };
         for operation in operations {
-            let ruler = Ruler::new(plan.crs.as_ref(), planar)?;
+            let ruler = Ruler::new(plan.crs.as_ref(), planar);
             match operation {
-                Operation::ToCrs(target) => plan.project(target, ruler)?,
+                // What cannot be measured can still be projected.
+                Operation::ToCrs(target) => plan.project(target, ruler.ok())?,
                 Operation::Reshape(reshape) => {
+                    let ruler = ruler?;
                     let reshape = plan.resolve(reshape, ruler)?;
                     match plan.steps.last_mut() {
                         Some(Step::Reshape(_, chain)) => chain.push(reshape),
@@ -45,14 +47,14 @@ impl Steps {
         Ok(plan)
     }
 
-    fn project(&mut self, target: Crs, ruler: Ruler) -> Result<()> {
+    fn project(&mut self, target: Crs, ruler: Option<Ruler>) -> Result<()> {
         let source = self.crs.replace(target.clone());
         let source = source.context("it has no CRS to project from: give one with --crs")?;
         if !source.same_as(&target) {
-            let unchecked = ruler.scale == Scale::Geodesic
-                && !matches!(self.steps.last(), Some(Step::Reshape(..)));
+            let is_checked = matches!(self.steps.last(), Some(Step::Reshape(..)));
+            let unchecked = ruler.filter(|ruler| ruler.scale == Scale::Geodesic && !is_checked);
             let projecting = Box::new(Projecting::new(&source, &target)?);
-            self.steps.push(Step::Project(unchecked.then_some(ruler), projecting));
+            self.steps.push(Step::Project(unchecked, projecting));
         }
         Ok(())
     }
