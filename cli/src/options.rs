@@ -8,19 +8,6 @@ use crate::crs::Crs;
 use crate::read::Request;
 use crate::write::Target;
 
-/// The predicates that a join can take.
-pub const PREDICATES: [&str; 9] = [
-    "intersects",
-    "contains",
-    "within",
-    "covers",
-    "covered_by",
-    "touches",
-    "crosses",
-    "overlaps",
-    "equals",
-];
-
 /// A mistake in the command line that the parser cannot see. It ends with status 2.
 #[derive(Debug)]
 pub struct Usage(pub String);

@@ -3,6 +3,10 @@ use thiserror::Error;
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+const LONGITUDE: &str = "a longitude is outside -180° to 180°";
+const LONG_EDGE: &str = "an edge spans more than 180° of longitude, so it could go either way round: \
+    `split_antimeridian` takes the short way";
+
 /// What went wrong, and in which row, counted from 0.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[non_exhaustive]
@@ -44,6 +48,17 @@ impl Error {
             Self::Right(error) => error.row(),
             Self::Device(error) => error.row(),
             Self::Argument(_) | Self::TooLarge { .. } => None,
+        }
+    }
+
+    /// What taking longitude and latitude as plain x and y does with the row, if that is a way round
+    /// this error. It reads on from the name that a program has for that choice.
+    pub fn planar_remedy(&self) -> Option<&'static str> {
+        match self {
+            Self::Row { cause: LONGITUDE, .. } => Some("takes it as it is"),
+            Self::Row { cause: LONG_EDGE, .. } => Some("takes the long way"),
+            Self::Right(error) => error.planar_remedy(),
+            _ => None,
         }
     }
 
@@ -99,11 +114,8 @@ impl From<flatcl::Error> for Error {
                 "a latitude is past 90°, so longitude and latitude are probably swapped, or the \
                  coordinates are projected"
             }
-            4 => "a longitude is outside -180° to 180°; `--planar` takes it as it is",
-            5 => {
-                "an edge spans more than 180° of longitude, so it could go either way round: \
-                 `split_antimeridian` takes the short way, and `--planar` the long"
-            }
+            4 => LONGITUDE,
+            5 => LONG_EDGE,
             6 => "a vertex lies outside what the projection maps",
             8 => "a coordinate of the result is too large for its type",
             9 => "a coordinate is so large that the square of a distance would overflow",

@@ -18,11 +18,9 @@ create_exception!(
 );
 
 pub fn exception(error: Error) -> PyErr {
-    // The library's advice is spelled for the command.
-    let message = error
-        .to_string()
-        .replace("`--planar`", "`planar=True`")
-        .replace("`flatcl devices`", "`flatcl.devices()`");
+    // The library's advice on devices is spelled for the command.
+    let mut message = error.to_string().replace("`flatcl devices`", "`flatcl.devices()`");
+    message.extend(error.planar_remedy().map(|remedy| format!("; `planar=True` {remedy}")));
     match error {
         _ if error.row().is_some() => GeometryError::new_err(message),
         Error::Device(flatcl::Error::OutOfMemory { .. }) => PyMemoryError::new_err(message),

@@ -10,13 +10,13 @@ use arrow_schema::{DataType, Field};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use flatcl::Device;
-use flatcl_geo::{Error, Layer, stream_pairs};
+use flatcl_geo::{Error, Layer, Predicate, stream_pairs};
 
 use super::results::{self, texts, truths};
 use super::two_inputs::{Opened, TwoInputs};
 use crate::crs::Ruler;
 use crate::driver::Starting;
-use crate::options::{PREDICATES, WriteOptions};
+use crate::options::WriteOptions;
 use crate::read::{self, Input};
 use crate::report::{Report, counted};
 use crate::table::Chunk;
@@ -37,7 +37,7 @@ pub struct Arguments {
     b: PathBuf,
     /// Predicates, read as "A P B", the DE-9IM string, or distances
     #[arg(long, required = true, value_delimiter = ',', value_name = "OP,…")]
-    #[arg(value_parser = PossibleValuesParser::new([&PREDICATES[..], &["disjoint", "relate"], &DISTANCES].concat()))]
+    #[arg(value_parser = PossibleValuesParser::new([&Predicate::ALL.map(Predicate::name)[..], &["relate"], &DISTANCES].concat()))]
     ops: Vec<String>,
     /// Take longitude and latitude, or Web Mercator, as plain x and y
     #[arg(long)]
@@ -60,9 +60,15 @@ fn field(name: &str) -> Field {
 fn column(name: &str, a: &Layer, b: &Layer, ruler: Ruler) -> flatcl_geo::Result<ArrayRef> {
     let metric = ruler.metric();
     let distances = match name {
-        "distance" => ruler.outlines(a)?.distance(&ruler.outlines(b).map_err(in_b)?, metric)?,
-        "hausdorff" => ruler.vertices(a)?.hausdorff(&ruler.vertices(b).map_err(in_b)?, metric)?,
-        "frechet" => ruler.vertices(a)?.frechet(&ruler.vertices(b).map_err(in_b)?, metric)?,
+        "distance" => {
+            ruler.outlines(a)?.distance(&ruler.outlines(b).map_err(Error::in_right)?, metric)?
+        }
+        "hausdorff" => {
+            ruler.vertices(a)?.hausdorff(&ruler.vertices(b).map_err(Error::in_right)?, metric)?
+        }
+        "frechet" => {
+            ruler.vertices(a)?.frechet(&ruler.vertices(b).map_err(Error::in_right)?, metric)?
+        }
         "relate" => {
             let matrices = a.relate(b)?.to_vec()?.into_iter();
             return Ok(texts(matrices.map(|matrix| matrix.map(|own| own.to_string()))));
@@ -74,10 +80,6 @@ fn column(name: &str, a: &Layer, b: &Layer, ruler: Ruler) -> flatcl_geo::Result<
     Ok(Arc::new(arrow_array::Float64Array::from_iter(known)))
 }
 
-fn in_b(error: Error) -> Error {
-    if error.row().is_some() { Error::Right(Box::new(error)) } else { error }
-}
-
 fn columns(
     device: &Device,
     [a, b]: &[Chunk; 2],
@@ -86,7 +88,7 @@ fn columns(
 ) -> Result<Vec<ArrayRef>> {
     let pieces = stream_pairs(device, &a.geometry.shapes()?, &b.geometry.shapes()?, |a, b| {
         ruler.check(a)?;
-        ruler.check(b).map_err(in_b)?;
+        ruler.check(b).map_err(Error::in_right)?;
         let columns = names.iter().map(|name| column(name, a, b, ruler));
         Ok(vec![columns.collect::<flatcl_geo::Result<Vec<_>>>()?])
     });

@@ -12,7 +12,7 @@ pub use vertices::Vertices;
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt32Array};
 use arrow_schema::{Field, FieldRef, Schema, SchemaRef};
 
@@ -95,7 +95,11 @@ impl Origin {
 
     /// Makes the row in a library error count from the start of the file.
     pub fn count_rows(&self, error: flatcl_geo::Error) -> anyhow::Error {
-        error.offset_rows(self.first_row).into()
+        let error = error.offset_rows(self.first_row);
+        match error.planar_remedy() {
+            Some(remedy) => anyhow!("{error}; `--planar` {remedy}"),
+            None => error.into(),
+        }
     }
 
     /// Gives a library error about a row of this chunk its file, and its row there.

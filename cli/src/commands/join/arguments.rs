@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
+use flatcl_geo::Predicate;
 
 use crate::commands::two_inputs::TwoInputs;
 use crate::crs::Length;
-use crate::options::{PREDICATES, WriteOptions};
+use crate::options::WriteOptions;
 use crate::read::Request;
 
 const EXAMPLES: &str = "Examples:
@@ -25,8 +27,8 @@ pub struct Arguments {
     /// A file or folder, which is held in memory
     pub right: PathBuf,
     /// What makes a match, read as "left P right"
-    #[arg(long, value_name = "P", default_value = "intersects", value_parser = PREDICATES, group = "relation")]
-    pub predicate: String,
+    #[arg(long, value_name = "P", default_value = "intersects", value_parser = predicates(), group = "relation")]
+    pub predicate: Predicate,
     /// Match what lies within this distance, such as 250, 500m, 2km or 500ft
     #[arg(long, value_name = "D", group = "relation", allow_negative_numbers = true)]
     pub distance: Option<Length>,
@@ -87,6 +89,13 @@ pub enum How {
     Left,
     /// Only the left rows without a match
     Anti,
+}
+
+/// An index cannot find what is disjoint.
+fn predicates() -> impl TypedValueParser<Value = Predicate> {
+    let joinable = Predicate::ALL.into_iter().filter(|own| *own != Predicate::Disjoint);
+    PossibleValuesParser::new(joinable.map(Predicate::name))
+        .try_map(|name| name.parse::<Predicate>())
 }
 
 impl Arguments {

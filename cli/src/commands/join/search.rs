@@ -27,7 +27,7 @@ impl Relation {
             return Ok(Relation::Within(ruler.convert(distance)?));
         }
         let Some(k) = arguments.nearest else {
-            return Ok(Relation::Predicate(arguments.predicate.parse()?));
+            return Ok(Relation::Predicate(arguments.predicate));
         };
         Ok(Relation::Nearest(Nearest {
             k: k as usize,
