@@ -1,10 +1,11 @@
 //! Starts the OpenCL driver while files are read, and then runs their chunks through the device.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Result, anyhow};
-use flatcl::Device;
+use flatcl::{Device, DeviceKind};
 use flatcl_geo::{Geometries, Layer, Scale, stream};
 
 use crate::crs::Ruler;
@@ -12,20 +13,31 @@ use crate::pipeline;
 use crate::report::Report;
 use crate::table::GeometryColumn;
 
-/// What each core may read while the driver starts and builds, which takes a GPU half a second.
-const BYTES_AHEAD: usize = 32 << 20;
-const MAX_BYTES_AHEAD: usize = 256 << 20;
+/// What may be read while the driver starts and builds, which takes a GPU half a second.
+const BYTES_AHEAD: usize = 512 << 20;
 
 /// Chunks on the device at once. The library splits each among several queues itself.
 const MAX_WIDTH: usize = 4;
 
 /// A device, and what a command keeps on it, on their way.
-pub struct Starting<S = ()>(JoinHandle<Result<(Device, S)>>);
+pub struct Starting<S = ()> {
+    thread: JoinHandle<Result<(Device, S)>>,
+    /// Set once the device turns out to be the host's own cores. Reading ahead of those gains
+    /// nothing, and costs fresh pages.
+    is_host: Arc<AtomicBool>,
+}
 
 impl Starting {
     /// Takes the best device with `fp64` among those that `wish` names.
     pub fn new(wish: Option<String>) -> Starting {
-        Starting(thread::spawn(move || Ok((Device::choose(wish.as_deref(), true)?, ()))))
+        let is_host = Arc::new(AtomicBool::new(false));
+        let own = is_host.clone();
+        let thread = thread::spawn(move || {
+            let device = Device::choose(wish.as_deref(), true)?;
+            own.store(device.info().kind == DeviceKind::Cpu, Relaxed);
+            Ok((device, ()))
+        });
+        Starting { thread, is_host }
     }
 
     /// Goes on to make something on the device.
@@ -33,10 +45,7 @@ impl Starting {
         self,
         make: impl FnOnce(&Device) -> Result<S> + Send + 'static,
     ) -> Starting<S> {
-        Starting(thread::spawn(move || {
-            let (device, ()) = self.wait()?;
-            make(&device).map(|made| (device, made))
-        }))
+        self.and_then(|device, ()| make(device))
     }
 }
 
@@ -51,15 +60,14 @@ impl<S: Send + Sync + 'static> Starting<S> {
     ) -> Result<impl Iterator<Item = Result<U>>> {
         // The first chunk builds the programs and the index that all need, so it goes alone.
         let first = chunks.next().transpose()?;
-        let starting = Starting(thread::spawn(move || {
-            let (device, made) = self.wait()?;
+        let starting = self.and_then(move |device, made| {
             let own = device.clone();
             let work = Arc::new(move |chunk| work(&own, &made, chunk));
-            Ok((device, (first.map(&*work), work)))
-        }));
+            Ok((first.map(&*work), work))
+        });
         let cores = rayon::current_num_threads();
-        let (mut early, mut room) = (Vec::new(), MAX_BYTES_AHEAD.min(BYTES_AHEAD * cores));
-        while room > 0 && !starting.0.is_finished() {
+        let (mut early, mut room) = (Vec::new(), BYTES_AHEAD);
+        while room > 0 && !starting.thread.is_finished() && !starting.is_host.load(Relaxed) {
             let Some(chunk) = chunks.next() else { break };
             room = chunk.as_ref().map_or(0, |chunk| room.saturating_sub(bytes(chunk)));
             early.push(chunk);
@@ -77,9 +85,21 @@ impl<S: Send + Sync + 'static> Starting<S> {
     }
 }
 
-impl<S> Starting<S> {
+impl<S: Send + 'static> Starting<S> {
+    fn and_then<T: Send + 'static>(
+        self,
+        make: impl FnOnce(&Device, S) -> Result<T> + Send + 'static,
+    ) -> Starting<T> {
+        let is_host = self.is_host.clone();
+        let thread = thread::spawn(move || {
+            let (device, before) = self.wait()?;
+            make(&device, before).map(|made| (device, made))
+        });
+        Starting { thread, is_host }
+    }
+
     fn wait(self) -> Result<(Device, S)> {
-        self.0.join().map_err(|_| anyhow!("the OpenCL driver failed to start"))?
+        self.thread.join().map_err(|_| anyhow!("the OpenCL driver failed to start"))?
     }
 }
 

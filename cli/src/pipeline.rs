@@ -8,7 +8,7 @@ use std::thread;
 use anyhow::{Result, anyhow};
 
 /// How many items a job may have ready before anyone takes them.
-const ITEMS_AHEAD: usize = 4;
+pub const ITEMS_AHEAD: usize = 4;
 
 /// Each job holds tens of megabytes, so their number does not follow the cores without end.
 const MAX_JOBS: usize = 16;

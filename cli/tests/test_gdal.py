@@ -4,6 +4,7 @@ import datetime
 import decimal
 import json
 
+import numpy
 import pandas
 import pyarrow
 import pyarrow.feather
@@ -195,3 +196,33 @@ def test_shapefile_text_may_be_cut_inside_its_last_character(flatcl, tmp_path):
     assert "EPSG:4326" in done.stderr
     table.write_bytes(table.read_bytes().replace(b"b\xc3", b"\xc3b"))
     assert "--encoding" in flatcl("apply", tmp_path / "in.shp", status=1).stderr
+
+
+@pytest.mark.parametrize("kind", [shape.split()[0] for shape in SHAPES[:-1]])
+def test_flatgeobuf_keeps_empty_geometries(convert, flatcl, kind):
+    path = convert(frame([f"{kind} EMPTY", None]), "fgb")
+    empty, null = read(path).geometry
+    assert (empty.geom_type.upper(), empty.is_empty, null) == (kind, True, None)
+    assert flatcl("apply", path).stdout == f"id,geometry\n0,{kind} EMPTY\n1,\n"
+
+
+def test_flatgeobuf_gives_earlier_rows_the_z_of_later_ones(flatcl, tmp_path):
+    frame(["LINESTRING (0 0, 1 1)", None], name=["a", "b"]).to_parquet(tmp_path / "1.parquet")
+    frame(["LINESTRING Z (0 0 5, 1 1 6)"], name=["c"]).to_parquet(tmp_path / "2.parquet")
+    flatcl("apply", tmp_path / "1.parquet", tmp_path / "2.parquet", "-o", tmp_path / "out.fgb")
+    written = read(tmp_path / "out.fgb")
+    assert values(written["name"]) == ["a", "b", "c"]
+    shapes = ["LINESTRING Z (0 0 0, 1 1 0)", None, "LINESTRING Z (0 0 5, 1 1 6)"]
+    assert values(written.geometry.to_wkt()) == shapes
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["1.parquet", "2.parquet", "out.fgb"]
+
+
+@pytest.mark.parametrize("pages", ["1.0", "2.0"])
+def test_one_large_row_group_is_read_in_slices_and_written_in_order(flatcl, tmp_path, pages):
+    rows = numpy.arange(1_200_000)
+    name = pyarrow.array(["a", None, "c"]).take(rows % 3)
+    table = pyarrow.table({"x": rows, "y": -rows, "name": name})
+    options = {"row_group_size": len(rows), "data_page_version": pages}
+    pyarrow.parquet.write_table(table, tmp_path / "in.parquet", **options)
+    flatcl("apply", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
+    assert pyarrow.parquet.read_table(tmp_path / "out.parquet", columns=table.column_names) == table

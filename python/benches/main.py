@@ -13,7 +13,7 @@ import flatcl
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="joins, functions, or functions' names")
-    parser.add_argument("--rows", type=int, nargs="+", default=[1_000, 5_000_000])
+    parser.add_argument("--rows", type=int, nargs="+", default=[1_000, 1_000_000, 5_000_000])
     parser.add_argument("--threads", type=int, default=os.cpu_count(), help="for Shapely")
     real = Path(__file__).resolve().parents[3] / "shared" / "data" / "real"
     parser.add_argument("--data", type=Path, default=real, help="the real data sets' folder")

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-ENOUGH_SECONDS = 0.25
+ENOUGH_SECONDS = 0.1
 
 
 def timed(call: Callable[[], Any], at_least: int = 1) -> tuple[float, Any]:

@@ -91,10 +91,22 @@ impl Horizontal {
 
     /// Whether coordinates mean the same in both, however their parameters are named or rounded.
     pub fn is_same_as(&self, other: &Horizontal) -> bool {
+        let lands_alike = || self.lands_alike(other).unwrap_or(false);
+        if !self.has_datum_of(other) {
+            return lands_alike() && self.needs_no_shift_to(other).unwrap_or(false);
+        }
         let shifts_agree = self.bound.is_none() || other.bound.is_none() || self.has_base_of(other);
-        self.has_datum_of(other)
-            && shifts_agree
-            && (self.crs.is_equivalent_to(&other.crs) || self.lands_alike(other).unwrap_or(false))
+        shifts_agree && (self.crs.is_equivalent_to(&other.crs) || lands_alike())
+    }
+
+    /// The registry moves national grids from ETRS89 to each country's own name for it, such as
+    /// EUREF-FIN, and files keep the older name.
+    fn needs_no_shift_to(&self, other: &Horizontal) -> Result<bool> {
+        let shifts = self.crs.base()?.operations_to(&other.crs.base()?);
+        Ok(shifts.first().is_some_and(|best| {
+            best.accuracy().is_some_and(|metres| metres <= 0.1)
+                && best.steps().is_ok_and(|steps| steps == "+proj=noop")
+        }))
     }
 
     /// Whether places all over the globe land within a thousandth of a unit of each other.

@@ -1,22 +1,58 @@
 //! GeoJSON geometry objects.
 
+use std::borrow::Cow;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
-use serde::de::{self, DeserializeSeed, Deserializer, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{Dims, Figure, Kind, Vertex, check_nesting, push_number};
 
-/// `coordinates` may come before `type`, so it is kept as text until the type is known.
-#[derive(Deserialize)]
-#[serde(expecting = "a GeoJSON geometry")]
+/// A geometry object, as far as it can be read in one pass.
+#[derive(Default)]
 pub struct Object<'a> {
-    #[serde(borrow, rename = "type")]
-    kind: std::borrow::Cow<'a, str>,
-    #[serde(borrow)]
+    kind: Option<Name<'a>>,
+    figure: Option<Figure>,
+    /// Coordinates that come before `type` are kept as text until that is known.
     coordinates: Option<&'a RawValue>,
-    #[serde(borrow)]
     geometries: Option<Vec<&'a RawValue>>,
+}
+
+/// A string that is borrowed unless it has escapes.
+#[derive(Deserialize)]
+pub struct Name<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+impl<'de> Deserialize<'de> for Object<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Object::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Object<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a GeoJSON geometry")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
+        while let Some(Name(key)) = members.next_key()? {
+            match &*key {
+                "type" if self.kind.is_some() => return Err(de::Error::duplicate_field("type")),
+                "type" => self.kind = Some(members.next_value()?),
+                "coordinates" => match self.kind.as_ref().and_then(|own| Kind::from_name(&own.0)) {
+                    None | Some(Kind::GeometryCollection) => {
+                        self.coordinates = members.next_value()?
+                    }
+                    Some(kind) => self.figure = Some(members.next_value_seed(Coordinates(kind))?),
+                },
+                "geometries" => self.geometries = members.next_value()?,
+                _ => _ = members.next_value::<IgnoredAny>()?,
+            }
+        }
+        Ok(self)
+    }
 }
 
 /// The parser sees a piece of the file, so its line numbers would mislead.
@@ -38,8 +74,12 @@ pub fn read(object: Object) -> Result<Figure> {
 
 fn read_nested(object: Object, depth: usize) -> Result<Figure> {
     check_nesting(depth)?;
-    let kind = Kind::from_name(&object.kind)
-        .with_context(|| format!("{:?} is not a GeoJSON geometry type", object.kind))?;
+    if let Some(figure) = object.figure {
+        return Ok(figure);
+    }
+    let Name(name) = object.kind.context("a geometry has no `type`")?;
+    let kind = Kind::from_name(&name)
+        .with_context(|| format!("{name:?} is not a GeoJSON geometry type"))?;
     if kind == Kind::GeometryCollection {
         let members = object.geometries.context("a GeometryCollection has no `geometries`")?;
         let parts = members.iter().map(|member| read_nested(parse(member.get())?, depth + 1));

@@ -213,7 +213,7 @@ impl std::fmt::Display for Extent {
 
 /// Appends the shortest decimal that reads back as `number`.
 fn push_number(out: &mut Vec<u8>, number: f64) {
-    let mut buffer = ryu::Buffer::new();
+    let mut buffer = zmij::Buffer::new();
     let text = buffer.format(number);
     out.extend_from_slice(text.strip_suffix(".0").unwrap_or(text).as_bytes());
 }

@@ -1,4 +1,7 @@
 //! Well-known text, as the standard, GDAL and PostGIS spell it, and WKB in hexadecimal.
+//!
+//! The `wkt` crate is not used: it silently drops what follows a geometry, overflows the stack on deep
+//! collections, and refuses `POINT (1 2 3)` and an empty point among several, which GDAL writes.
 
 use anyhow::{Context, Result, anyhow, ensure};
 

@@ -3,6 +3,7 @@
 //! The `dbase` crate is not used: it narrows `F` fields to `f32`, rounds long whole numbers, and
 //! hides deleted records, which the shapes must stay in step with.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::ops::Range;
 
@@ -69,24 +70,17 @@ impl Table {
         if let (b'I', Ok(bytes)) = (column.code, raw.try_into()) {
             return Ok(Cell::Int(i32::from_le_bytes(bytes).into()));
         }
-        let raw = raw.split(|&byte| byte == 0).next().unwrap_or_default().trim_ascii();
+        let raw = &raw[..memchr::memchr(0, raw).unwrap_or(raw.len())];
+        let raw = without_padding(raw).trim_ascii();
         let data_type = column.field.data_type();
         if raw.is_empty() || (data_type.is_numeric() && raw[0] == b'*') {
             return Ok(Cell::Null);
         }
         let name = column.field.name();
-        let (mut text, mut decoder) = (
-            String::with_capacity(3 * raw.len() + 4),
-            self.encoding.new_decoder_without_bom_handling(),
-        );
-        // Writers cut text at the field's width, even inside its last character.
-        let is_whole = raw.len() < column.bytes.len();
-        ensure!(
-            decoder.decode_to_string_without_replacement(raw, &mut text, is_whole).0
-                == DecoderResult::InputEmpty,
-            "`{name}` is not {} text: --encoding names the right encoding",
-            self.encoding.name()
-        );
+        let text = self.decode(raw, raw.len() == column.bytes.len()).with_context(|| {
+            let encoding = self.encoding.name();
+            format!("`{name}` is not {encoding} text: --encoding names the right encoding")
+        })?;
         let wrong = || {
             format!("`{name}` should be {data_type} but is {text:?}; --columns can leave it out")
         };
@@ -99,15 +93,34 @@ impl Table {
                 Cell::Int(whole.parse().ok().with_context(wrong)?)
             }
             DataType::Float64 => {
-                Cell::Float(text.replace(',', ".").parse().ok().with_context(wrong)?)
+                let number = text.parse().or_else(|_| text.replace(',', ".").parse());
+                Cell::Float(number.ok().with_context(wrong)?)
             }
             DataType::Boolean if b"TtYy1".contains(&raw[0]) => Cell::Bool(true),
             DataType::Boolean if b"FfNn0".contains(&raw[0]) => Cell::Bool(false),
             DataType::Boolean => Cell::Null,
             DataType::Date32 if raw.iter().all(|&digit| digit == b'0') => Cell::Null,
-            _ => Cell::Text(text.into()),
+            _ => Cell::Text(text),
         })
     }
+
+    /// Writers cut text at the field's width, even inside its last character.
+    fn decode<'a>(&self, raw: &'a [u8], may_be_cut: bool) -> Option<Cow<'a, str>> {
+        self.encoding.decode_without_bom_handling_and_without_replacement(raw).or_else(|| {
+            let mut decoder = self.encoding.new_decoder_without_bom_handling();
+            let mut text = String::with_capacity(3 * raw.len() + 4);
+            let (outcome, _) = decoder.decode_to_string_without_replacement(raw, &mut text, false);
+            (may_be_cut && outcome == DecoderResult::InputEmpty).then_some(text.into())
+        })
+    }
+}
+
+/// Most of a table is spaces after its text, so they are passed over eight at a time.
+fn without_padding(mut raw: &[u8]) -> &[u8] {
+    while let Some(rest) = raw.strip_suffix(&[b' '; 8]) {
+        raw = rest;
+    }
+    raw
 }
 
 /// The encoding that the header's language byte stands for. Unmarked tables are Latin-1.

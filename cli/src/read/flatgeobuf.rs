@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use arrow_schema::{DataType, Field};
 use flatgeobuf::packed_r_tree::PackedRTree;
 use flatgeobuf::{
-    ColumnType, FgbReader, Geometry, GeometryType, Header, size_prefixed_root_as_feature,
+    ColumnType, Feature, FgbReader, Geometry, GeometryType, Header, size_prefixed_root_as_feature,
 };
 
 use super::records::Records;
@@ -77,10 +77,7 @@ pub fn open(path: &Path, request: &Request) -> Result<Source> {
                         .enumerate()
                         .try_for_each(|(place, &column)| rows.push(place, cells[column].clone()))?;
                 }
-                let shape = feature
-                    .geometry()
-                    .map(|shape| figure(shape, layout.kind, &mut { record.len() }));
-                geometry.push(shape.transpose()?.as_ref())
+                geometry.push(feature_figure(feature, layout.kind, record.len())?.as_ref())
             }))
         })
     });
@@ -208,6 +205,15 @@ const CUT_PROPERTY: &str = "a property is cut off";
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N]> {
     Ok(bytes.split_off(..N).context(CUT_PROPERTY)?.try_into()?)
+}
+
+/// The geometry of a feature of `size` bytes, in a file whose header declares that type.
+pub fn feature_figure(
+    feature: Feature,
+    declared: GeometryType,
+    mut size: usize,
+) -> Result<Option<Figure>> {
+    feature.geometry().map(|shape| figure(shape, declared, &mut size)).transpose()
 }
 
 /// Parts may share storage, so `budget`, the feature's size in bytes, bounds what they unfold to.

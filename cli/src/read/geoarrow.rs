@@ -3,11 +3,12 @@
 use anyhow::{Context, Result};
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
-use arrow_array::{Array, ArrayRef, Float64Array, RecordBatch};
+use arrow_array::{Array, ArrayRef, BinaryViewArray, Float64Array, RecordBatch};
 use arrow_buffer::NullBuffer;
 use arrow_cast::{CastOptions, cast, cast_with_options};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use flatcl_geo::arrow::GeoArray;
+use flatcl_geo::wkb;
 use serde_json::Value;
 
 use super::locate::{self, Location};
@@ -91,6 +92,11 @@ impl Layout {
             available: (0..names.len()).filter(shown).map(|place| names[place].clone()).collect(),
             crs,
         })
+    }
+
+    /// The place of the geometry, unless that is two columns of coordinates.
+    pub fn geometry_column(&self) -> Option<usize> {
+        if let Location::Column(place) = self.location { Some(place) } else { None }
     }
 
     /// The file's columns that must be read, in order.
@@ -187,6 +193,10 @@ fn geometry(
         || GeoArray::new(encoding, [column.clone()]).context("its geometry cannot be read");
     Ok(GeometryColumn::Wkb(match column.data_type() {
         DataType::Dictionary(_, values) => return geometry(&cast(column, values)?, encoding, at),
+        DataType::BinaryView => match plain_points(column.as_binary_view()) {
+            Some(points) => return Ok(GeometryColumn::points(points, None)),
+            None => cast(column, &DataType::Binary)?.as_binary().clone(),
+        },
         text if text.is_string() => {
             let mut rows = WkbBuilder::default();
             for (row, text) in cast(column, &DataType::Utf8)?.as_string::<i32>().iter().enumerate()
@@ -208,6 +218,15 @@ fn geometry(
             }
         }
     }))
+}
+
+/// The rows' coordinates, if each row is a point that can be written again from those alone.
+fn plain_points(rows: &BinaryViewArray) -> Option<Vec<[f64; 2]>> {
+    let mut points = Vec::with_capacity(rows.len());
+    for row in rows {
+        points.push(wkb::plain_point(row?)?);
+    }
+    Some(points)
 }
 
 fn has_two_axes(points: &DataType) -> bool {

@@ -9,12 +9,12 @@ mod flatgeobuf;
 mod geoarrow;
 mod geojson;
 mod geopackage;
-mod json_features;
 mod locate;
 mod parquet;
 mod records;
 mod shapefile;
 
+pub use self::flatgeobuf::feature_figure as flatgeobuf_figure;
 pub use files::extension;
 pub use geopackage::layers;
 
@@ -32,7 +32,7 @@ use crate::table::{self, Chunk};
 
 /// A chunk ends at whichever of these it reaches first.
 const CHUNK_ROWS: usize = 1 << 18;
-const CHUNK_BYTES: usize = 8 << 20;
+const CHUNK_BYTES: usize = 4 << 20;
 
 /// What a command wants from an input.
 #[derive(Clone)]

@@ -1,7 +1,7 @@
 //! Splits the work on formats that must be scanned from the start: one thread finds the records
 //! and others decode them.
 
-use std::io::Read;
+use std::io::{BufRead, Read};
 
 use anyhow::{Context, Result, ensure};
 use arrow_schema::SchemaRef;
@@ -23,15 +23,27 @@ impl Records {
     pub fn end_record(&mut self) -> Option<Records> {
         self.ends.push(self.bytes.len());
         let full = self.ends.len() >= CHUNK_ROWS || self.bytes.len() >= CHUNK_BYTES;
-        let next_row = self.next_row();
-        full.then(|| std::mem::replace(self, Records { first_row: next_row, ..Records::default() }))
+        full.then(|| {
+            // The next block is likely as large, and growing it would copy it.
+            let bytes = Vec::with_capacity(self.bytes.len().min(CHUNK_BYTES) * 9 / 8);
+            std::mem::replace(self, Records { bytes, ends: Vec::new(), first_row: self.next_row() })
+        })
     }
 
     /// Adds `length` bytes of `file` to the open record. Memory grows only as bytes arrive.
-    pub fn read(&mut self, file: &mut impl Read, length: u64) -> Result<()> {
+    pub fn read(&mut self, file: &mut impl BufRead, length: u64) -> Result<()> {
+        if let Some(whole) = file.fill_buf()?.get(..usize::try_from(length)?) {
+            self.bytes.extend_from_slice(whole);
+            file.consume(length as usize);
+            return Ok(());
+        }
         let found = file.take(length).read_to_end(&mut self.bytes)?;
         ensure!(found as u64 == length, "row {}: the file is cut off", self.next_row());
         Ok(())
+    }
+
+    pub fn first_row(&self) -> u64 {
+        self.first_row
     }
 
     pub fn next_row(&self) -> u64 {

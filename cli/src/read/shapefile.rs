@@ -95,7 +95,7 @@ impl Parts {
             .map(|(shx, _)| shx);
         let mut dbf = None;
         if let Some((path, table)) = &self.attributes {
-            let mut file = BufReader::new(File::open(path)?);
+            let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
             file.seek_relative(table.header_size as i64)?;
             dbf = Some((file, table));
         }
@@ -137,7 +137,7 @@ impl Parts {
 
 /// A `.shp` or `.shx` past its header, and the length that the header states.
 fn after_header(path: &Path) -> Result<(BufReader<File>, i64)> {
-    let mut file = BufReader::new(File::open(path)?);
+    let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
     let mut header = [0; HEADER];
     file.read_exact(&mut header).context("the header is cut off")?;
     ensure!(header.starts_with(&[0, 0, 0x27, 0x0a]), "this is not a Shapefile");

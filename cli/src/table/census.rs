@@ -73,7 +73,16 @@ impl GeometryColumn {
                 Ok((rows.finish(), census))
             }
             Self::Wkb(rows) => Ok((rows.clone(), census)),
-            _ => Ok((self.shapes()?.to_wkb()?, census)),
+            Self::Points(points) => {
+                let (mut rows, mut wkb) = (WkbBuilder::with_capacity(21 * self.len()), [0; 21]);
+                wkb[..2].fill(1);
+                for (row, point) in xy(points).iter().enumerate() {
+                    wkb[5..].copy_from_slice(point.map(f64::to_le_bytes).as_flattened());
+                    rows.push_wkb((!self.is_null(row)).then_some(&wkb))?;
+                }
+                Ok((rows.finish(), census))
+            }
+            Self::Absent => Ok((WkbBuilder::default().finish(), census)),
         }
     }
 }

@@ -29,6 +29,11 @@ pub fn xy(points: &FixedSizeListArray) -> &[[f64; 2]] {
     points.values().as_primitive::<Float64Type>().values().as_chunks().0
 }
 
+pub fn point_array(xy: Vec<[f64; 2]>, nulls: Option<NullBuffer>) -> FixedSizeListArray {
+    let field = Arc::new(Field::new("xy", DataType::Float64, true));
+    FixedSizeListArray::new(field, 2, Arc::new(Float64Array::from(xy.into_flattened())), nulls)
+}
+
 /// Columns, one after another, as the geometry library takes them.
 pub fn shapes<'a>(
     columns: impl IntoIterator<Item = &'a GeometryColumn>,
@@ -38,9 +43,7 @@ pub fn shapes<'a>(
 
 impl GeometryColumn {
     pub fn points(xy: Vec<[f64; 2]>, nulls: Option<NullBuffer>) -> GeometryColumn {
-        let field = Arc::new(Field::new("xy", DataType::Float64, true));
-        let numbers = Arc::new(Float64Array::from(xy.into_flattened()));
-        Self::Points(FixedSizeListArray::new(field, 2, numbers, nulls))
+        Self::Points(point_array(xy, nulls))
     }
 
     fn array(&self) -> Option<ArrayRef> {
@@ -139,6 +142,10 @@ impl Default for WkbBuilder {
 }
 
 impl WkbBuilder {
+    pub fn with_capacity(bytes: usize) -> Self {
+        WkbBuilder { bytes: Vec::with_capacity(bytes), ..Self::default() }
+    }
+
     pub fn push(&mut self, figure: Option<&Figure>) -> Result<()> {
         if let Some(figure) = figure {
             figure.write_wkb(&mut self.bytes);

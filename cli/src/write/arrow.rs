@@ -11,21 +11,16 @@ use anyhow::{Context, Result};
 use arrow_array::ArrayRef;
 use arrow_ipc::writer::{FileWriter, StreamWriter};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
-use parquet::arrow::ArrowWriter;
-use parquet::basic::Compression;
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::file::metadata::KeyValue;
-use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use serde_json::{Value, json};
 
+use super::row_groups::RowGroups;
 use super::{Contents, GeometryRole, Writer};
 use crate::table::{self, Census, Chunk};
 
-/// Small enough that readers can share a file between cores, and that writing needs little memory.
-const GROUP_ROWS: usize = 1 << 19;
-const GROUP_BYTES: usize = 64 << 20;
-
 enum Encoder {
-    Parquet(ArrowWriter<File>),
+    Parquet(RowGroups),
     File(FileWriter<BufWriter<File>>),
     Stream(StreamWriter<BufWriter<File>>),
 }
@@ -39,23 +34,7 @@ struct Batches {
 }
 
 pub fn parquet(path: &Path, contents: Contents) -> Result<Box<dyn Writer>> {
-    create(contents, |schema| {
-        let properties = WriterProperties::builder()
-            .set_compression(Compression::SNAPPY)
-            .set_max_row_group_row_count(Some(GROUP_ROWS))
-            .set_max_row_group_bytes(Some(GROUP_BYTES))
-            .set_column_dictionary_enabled("geometry".into(), false)
-            .set_column_statistics_enabled("geometry".into(), EnabledStatistics::None);
-        // The Arrow schema is embedded at the end, once its metadata is complete.
-        let options =
-            parquet::arrow::arrow_writer::ArrowWriterOptions::new().with_skip_arrow_metadata(true);
-        let options = options.with_properties(properties.build());
-        Ok(Encoder::Parquet(ArrowWriter::try_new_with_options(
-            File::create(path)?,
-            schema.clone(),
-            options,
-        )?))
-    })
+    create(contents, |schema| Ok(Encoder::Parquet(RowGroups::new(File::create(path)?, schema)?)))
 }
 
 pub fn file(path: &Path, contents: Contents) -> Result<Box<dyn Writer>> {
@@ -128,7 +107,7 @@ impl Writer for Batches {
         }
         let batch = table::batch(&self.schema, columns, chunk.len())?;
         match &mut self.encoder {
-            Encoder::Parquet(encoder) => encoder.write(&batch)?,
+            Encoder::Parquet(encoder) => encoder.write(batch)?,
             Encoder::File(encoder) => encoder.write(&batch)?,
             Encoder::Stream(encoder) => encoder.write(&batch)?,
         }
@@ -137,19 +116,16 @@ impl Writer for Batches {
 
     fn finish(self: Box<Self>) -> Result<Option<String>> {
         match self.encoder {
-            Encoder::Parquet(mut encoder) => {
-                let mut schema = Schema::clone(&self.schema);
+            Encoder::Parquet(encoder) => {
+                let (mut schema, mut metadata) = (Schema::clone(&self.schema), Vec::new());
                 if let Some(census) = &self.census {
                     let geo = geo_metadata(self.schema.fields(), &self.crs, census);
                     schema.metadata.insert("geo".into(), geo.clone());
-                    encoder.append_key_value_metadata(KeyValue::new("geo".into(), geo));
+                    metadata.push(KeyValue::new("geo".into(), geo));
                 }
-                let embedded = parquet::arrow::encode_arrow_schema(&schema);
-                encoder.append_key_value_metadata(KeyValue::new(
-                    parquet::arrow::ARROW_SCHEMA_META_KEY.into(),
-                    embedded,
-                ));
-                encoder.close()?;
+                let embedded = encode_arrow_schema(&schema);
+                metadata.push(KeyValue::new(ARROW_SCHEMA_META_KEY.into(), embedded));
+                encoder.finish(metadata)?;
             }
             Encoder::File(mut encoder) => encoder.finish()?,
             Encoder::Stream(mut encoder) => encoder.finish()?,

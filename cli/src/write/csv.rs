@@ -152,7 +152,7 @@ impl Writer for Table {
     fn write(&mut self, chunk: &Chunk) -> Result<()> {
         let (columns, style) = (Values::of_batch(&chunk.attributes)?, self.style);
         self.out.write_all(&std::mem::take(&mut self.header))?;
-        write_rows(chunk, style.with_geometry, &mut self.out, |row, figure, out| {
+        write_rows(chunk, style.with_geometry, &mut self.out, |(): &mut (), row, figure, out| {
             let row_start = out.len();
             for column in &columns {
                 let start = out.len();

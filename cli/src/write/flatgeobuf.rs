@@ -1,45 +1,43 @@
 //! FlatGeobuf, without an index, since that would reorder the rows.
-//!
-//! The header and every feature depend on whether any geometry has Z or M, so rows are first
-//! spooled to a temporary file.
 
-use std::fs::File;
-use std::io::{BufReader, BufWriter, Read, Seek, Write};
-use std::path::Path;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use flatbuffers::{FlatBufferBuilder, WIPOffset};
 use flatgeobuf::{
     Column, ColumnArgs, ColumnType, Crs, CrsArgs, Feature, FeatureArgs, Geometry, GeometryArgs,
-    GeometryType, Header, HeaderArgs,
+    GeometryType, Header, HeaderArgs, size_prefixed_root_as_feature,
 };
 
 use super::values::{Class, Values};
-use super::{Contents, Writer};
+use super::{Contents, Writer, write_rows};
 use crate::figure::{Dims, Figure, Kind};
+use crate::read::flatgeobuf_figure;
 use crate::table::{Cell, Census, Chunk};
 
-struct Spool {
+const MAGIC: &[u8] = b"fgb\x03fgb\0";
+
+/// Room for what a header gains from the rows: their number, extent, type and dimensions.
+const HEADER_GROWTH: usize = 128;
+
+struct Features {
+    path: PathBuf,
     file: File,
-    /// For each row, the sizes of its properties and its WKB, and then those.
-    rows: BufWriter<File>,
+    /// The header is written last, in this many bytes after the magic ones.
+    header_size: usize,
     count: u64,
-    emptied: u64,
     census: Census,
     contents: Contents,
 }
 
 pub fn create(path: &Path, contents: Contents) -> Result<Box<dyn Writer>> {
-    let rows =
-        BufWriter::with_capacity(1 << 16, tempfile::tempfile_in(path.parent().unwrap_or(path))?);
-    Ok(Box::new(Spool {
-        file: File::create(path)?,
-        rows,
-        count: 0,
-        emptied: 0,
-        census: Census::new(),
-        contents,
-    }))
+    let (file, census) = (File::create(path)?, Census::new());
+    let mut own = Features { path: path.into(), file, header_size: 0, count: 0, census, contents };
+    own.header_size = own.header()?.len() + HEADER_GROWTH;
+    own.file.seek(own.first_feature())?;
+    Ok(Box::new(own))
 }
 
 fn column_type(class: Class) -> ColumnType {
@@ -88,68 +86,69 @@ fn write_sized(bytes: &[u8], out: &mut impl Write) -> Result<()> {
     Ok(out.write_all(bytes)?)
 }
 
-fn read_sized(from: &mut impl Read, bytes: &mut Vec<u8>) -> Result<()> {
-    let mut size = [0; 4];
-    from.read_exact(&mut size)?;
-    bytes.resize(u32::from_le_bytes(size) as usize, 0);
-    Ok(from.read_exact(bytes)?)
-}
-
-impl Writer for Spool {
+impl Writer for Features {
     fn write(&mut self, chunk: &Chunk) -> Result<()> {
-        let columns = Values::of_batch(&chunk.attributes)?;
-        let (mut properties, mut wkb) = (Vec::new(), Vec::new());
-        for row in 0..chunk.len() {
-            properties.clear();
-            wkb.clear();
-            write_properties(&columns, row, &mut properties)?;
-            match chunk.geometry.figure(row).with_context(|| chunk.place(row))? {
-                Some(figure) if figure.is_empty() => self.emptied += 1,
-                Some(figure) => {
-                    self.census.add(&figure);
-                    figure.write_wkb(&mut wkb);
-                }
-                None => {}
-            }
-            write_sized(&properties, &mut self.rows)?;
-            write_sized(&wkb, &mut self.rows)?;
+        let before = self.census.dims();
+        self.census.merge(chunk.geometry.census(&chunk.origin).context(chunk.origin.file.clone())?);
+        let dims = self.census.dims();
+        if dims != before && self.count > 0 {
+            self.rewrite(dims)?;
         }
         self.count += chunk.len() as u64;
-        Ok(())
+        let columns = Values::of_batch(&chunk.attributes)?;
+        write_rows(
+            chunk,
+            true,
+            &mut self.file,
+            |(builder, properties): &mut (_, Vec<u8>), row, figure, out| {
+                properties.clear();
+                write_properties(&columns, row, properties)?;
+                out.extend_from_slice(feature(builder, properties, figure, dims));
+                Ok(())
+            },
+        )
     }
 
-    fn finish(self: Box<Self>) -> Result<Option<String>> {
-        let mut builder = FlatBufferBuilder::new();
-        self.header(&mut builder)?;
-        let mut out = BufWriter::with_capacity(1 << 16, self.file);
-        out.write_all(b"fgb\x03fgb\0")?;
-        out.write_all(builder.finished_data())?;
-        let mut rows = BufReader::with_capacity(1 << 16, self.rows.into_inner()?);
-        rows.rewind()?;
-        let (mut properties, mut wkb, dims) = (Vec::new(), Vec::new(), self.census.dims());
-        for _ in 0..self.count {
-            read_sized(&mut rows, &mut properties)?;
-            read_sized(&mut rows, &mut wkb)?;
-            builder.reset();
-            let figure = (!wkb.is_empty()).then(|| Figure::from_wkb(&wkb)).transpose()?;
-            let arguments = FeatureArgs {
-                geometry: figure.map(|figure| geometry(&mut builder, &figure, dims)),
-                properties: Some(builder.create_vector(&properties)),
-                columns: None,
-            };
-            let feature = Feature::create(&mut builder, &arguments);
-            builder.finish_size_prefixed(feature, None);
-            out.write_all(builder.finished_data())?;
-        }
-        out.flush()?;
-        Ok((self.emptied > 0).then(|| {
-            format!("FlatGeobuf has no empty geometries, so {} became null", self.emptied)
-        }))
+    fn finish(mut self: Box<Self>) -> Result<Option<String>> {
+        let mut header = self.header()?;
+        header.resize(self.header_size, 0);
+        header[..4].copy_from_slice(&u32::try_from(self.header_size - 4)?.to_le_bytes());
+        self.file.rewind()?;
+        self.file.write_all(&[MAGIC, &header].concat())?;
+        Ok(None)
     }
 }
 
-impl Spool {
-    fn header(&self, builder: &mut FlatBufferBuilder) -> Result<()> {
+impl Features {
+    fn first_feature(&self) -> SeekFrom {
+        SeekFrom::Start((MAGIC.len() + self.header_size) as u64)
+    }
+
+    /// Gives the features so far a Z or M that later ones have, since all must have the same.
+    fn rewrite(&mut self, dims: Dims) -> Result<()> {
+        let older = self.path.with_extension("older");
+        fs::rename(&self.path, &older)?;
+        self.file = File::create(&self.path)?;
+        let (mut from, mut to) = (BufReader::new(File::open(&older)?), BufWriter::new(&self.file));
+        from.seek(self.first_feature())?;
+        to.seek(self.first_feature())?;
+        let (mut builder, mut record) = (FlatBufferBuilder::new(), vec![0; 4]);
+        while !from.fill_buf()?.is_empty() {
+            from.read_exact(&mut record[..4])?;
+            record.resize(4 + u32::from_le_bytes(record[..4].try_into()?) as usize, 0);
+            from.read_exact(&mut record[4..])?;
+            let own = size_prefixed_root_as_feature(&record)?;
+            let figure = flatgeobuf_figure(own, GeometryType::Unknown, record.len())?;
+            let properties = own.properties().map_or(&[][..], |bytes| bytes.bytes());
+            to.write_all(feature(&mut builder, properties, figure, dims))?;
+        }
+        to.flush()?;
+        drop(from);
+        Ok(fs::remove_file(older)?)
+    }
+
+    fn header(&self) -> Result<Vec<u8>> {
+        let builder = &mut FlatBufferBuilder::new();
         let column = |field: &arrow_schema::FieldRef| {
             let name = Some(builder.create_string(field.name()));
             Column::create(
@@ -186,8 +185,25 @@ impl Spool {
         };
         let header = Header::create(builder, &arguments);
         builder.finish_size_prefixed(header, None);
-        Ok(())
+        Ok(builder.finished_data().to_vec())
     }
+}
+
+fn feature<'a>(
+    builder: &'a mut FlatBufferBuilder<'static>,
+    properties: &[u8],
+    figure: Option<Figure>,
+    dims: Dims,
+) -> &'a [u8] {
+    builder.reset();
+    let arguments = FeatureArgs {
+        geometry: figure.map(|figure| geometry(builder, &figure, dims)),
+        properties: Some(builder.create_vector(properties)),
+        columns: None,
+    };
+    let feature = Feature::create(builder, &arguments);
+    builder.finish_size_prefixed(feature, None);
+    builder.finished_data()
 }
 
 fn geometry<'a>(
@@ -197,14 +213,17 @@ fn geometry<'a>(
 ) -> WIPOffset<Geometry<'a>> {
     let mut arguments =
         GeometryArgs { type_: GeometryType(figure.kind as u8), ..Default::default() };
-    let parts = figure.parts.iter().filter(|part| !part.is_empty());
     if let Kind::MultiPolygon | Kind::GeometryCollection = figure.kind {
-        let parts: Vec<_> = parts.map(|part| geometry(builder, part, dims)).collect();
+        let parts: Vec<_> = figure.parts.iter().map(|part| geometry(builder, part, dims)).collect();
         arguments.parts = Some(builder.create_vector(&parts));
         return Geometry::create(builder, &arguments);
     }
     let (mut vertices, mut ends) = (std::borrow::Cow::Borrowed(&figure.vertices), Vec::new());
-    for part in parts {
+    if figure.kind == Kind::Point && figure.is_empty() {
+        // GDAL takes a point without coordinates for a corrupt one.
+        vertices.to_mut().push([f64::NAN; 4]);
+    }
+    for part in figure.parts.iter().filter(|part| !part.is_empty()) {
         vertices.to_mut().extend(&part.vertices);
         ends.push(vertices.len() as u32);
     }

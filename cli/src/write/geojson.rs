@@ -66,7 +66,7 @@ impl Writer for Features {
             vertices.reproject(reprojection, &chunk)?;
             chunk.geometry = vertices.put_back();
         }
-        write_rows(&chunk, true, &mut self.file, |row, figure, out| {
+        write_rows(&chunk, true, &mut self.file, |(): &mut (), row, figure, out| {
             if self.collected {
                 out.extend(if row > 0 || self.any_written { &b",\n"[..] } else { b"\n" });
             }

@@ -1,6 +1,7 @@
 -- The file is written in a scratch folder and flushed afterwards, so it needs no journal.
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
+PRAGMA page_size = 16384;
 PRAGMA application_id = 0x47504B47;
 PRAGMA user_version = 10200;
 

@@ -5,6 +5,7 @@ mod csv;
 mod flatgeobuf;
 mod geojson;
 mod geopackage;
+mod row_groups;
 mod values;
 
 pub use geopackage::quoted_identifier;
@@ -242,20 +243,21 @@ fn publish(folder: &Path, path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Encodes a chunk's rows in parallel, and writes them in order.
-fn write_rows(
+/// Encodes a chunk's rows in parallel, and writes them in order. `S` is what a thread keeps from row
+/// to row.
+fn write_rows<S: Default>(
     chunk: &Chunk,
     with_geometry: bool,
     out: &mut impl Write,
-    encode: impl Fn(usize, Option<Figure>, &mut Vec<u8>) -> Result<()> + Sync,
+    encode: impl Fn(&mut S, usize, Option<Figure>, &mut Vec<u8>) -> Result<()> + Sync,
 ) -> Result<()> {
     let step = chunk.len().div_ceil(4 * rayon::current_num_threads()).max(1);
     let encode_from = |first: usize| {
-        let mut bytes = Vec::new();
+        let (mut kept, mut bytes) = (S::default(), Vec::new());
         for row in first..chunk.len().min(first + step) {
             let figure = if with_geometry { chunk.geometry.figure(row) } else { Ok(None) };
             figure
-                .and_then(|figure| encode(row, figure, &mut bytes))
+                .and_then(|figure| encode(&mut kept, row, figure, &mut bytes))
                 .with_context(|| chunk.place(row))?;
         }
         Ok(bytes)

@@ -133,11 +133,11 @@ impl Values {
         match self.cell(row) {
             Cell::Null => {}
             Cell::Bool(truth) => write!(out, "{truth}")?,
-            Cell::Int(whole) => write!(out, "{whole}")?,
+            Cell::Int(whole) => out.extend(itoa::Buffer::new().format(whole).as_bytes()),
             Cell::Float(real) if self.class == Class::Float32 => {
-                out.extend(ryu::Buffer::new().format(real as f32).as_bytes())
+                out.extend(zmij::Buffer::new().format(real as f32).as_bytes())
             }
-            Cell::Float(real) => out.extend(ryu::Buffer::new().format(real).as_bytes()),
+            Cell::Float(real) => out.extend(zmij::Buffer::new().format(real).as_bytes()),
             Cell::Text(text) => out.extend(text.as_bytes()),
             Cell::Bytes(bytes) => bytes.iter().try_for_each(|byte| write!(out, "{byte:02X}"))?,
         }

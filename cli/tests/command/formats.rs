@@ -99,6 +99,32 @@ fn a_geojson_property_s_type_holds_all_of_its_values() {
 }
 
 #[test]
+fn geojson_s_braces_and_quotes_in_text_end_no_feature_wherever_they_fall() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = || -> String {
+        let letters = ['{', '}', '"', '\\', ']', 'y', 'é', 'a'];
+        (0..random.usize(1..30)).map(|_| random.choice(letters).unwrap()).collect()
+    };
+    let texts: Vec<_> = (0..5000).map(|_| text()).collect();
+    let feature = |text: &String| format!(r#"{{"type":"Feature","properties":{{"t":{text:?}}}}}"#);
+    let features: Vec<_> = texts.iter().map(feature).collect();
+    let sandbox =
+        Sandbox::with(&[("in.json", &format!("{{\"features\":[{}]}}", features.join(",")))]);
+    assert_eq!(sandbox.column("apply in.json", "t"), texts);
+}
+
+#[test]
+fn geojson_past_what_is_kept_in_memory_is_read_in_two_passes() {
+    let feature = |n| format!(r#"{{"geometry":{{"type":"Point","coordinates":[1,2]}},"id":{n}}}"#);
+    let filler =
+        format!(r#"{{"features":[{{"type":"Feature","pad":"{}"}}]}}"#, "a".repeat(1 << 20));
+    let last = [feature("1"), feature("2.5"), " ".repeat(1 << 20)].join("\n");
+    let sandbox = Sandbox::with(&[("filler.json", &filler), ("last.geojsonl", &last)]);
+    let printed = sandbox.prints(&format!("apply {} last.geojsonl", "filler.json ".repeat(255)));
+    assert!(printed.ends_with("\n1.0,POINT (1 2)\n2.5,POINT (1 2)\n"));
+}
+
+#[test]
 fn a_folder_is_one_table_with_all_of_its_columns() {
     let sandbox = Sandbox::with(&[
         ("days/1.csv", "n,lon,lat\n1,10,20\n"),

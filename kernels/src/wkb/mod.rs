@@ -77,6 +77,13 @@ impl Visitor for Row<'_> {
     }
 }
 
+/// The x and y of a point that is little-endian, has no Z, M or SRID, and has nothing after it.
+#[inline]
+pub fn plain_point(bytes: &[u8]) -> Option<[f64; 2]> {
+    let xy: &[u8; 16] = bytes.strip_prefix(&[1, 1, 0, 0, 0])?.try_into().ok()?;
+    Some([0, 1].map(|axis| f64::from_le_bytes(xy.as_chunks().0[axis])))
+}
+
 /// Whether a row begins as a point or as an empty geometry.
 #[cfg(feature = "arrow")]
 #[inline]
@@ -98,9 +105,7 @@ pub(crate) fn add_points<'a>(
 ) -> flatcl::Result<()> {
     for bytes in rows {
         let point = match bytes {
-            Some([1, 1, 0, 0, 0, xy @ ..]) if xy.len() == 16 => {
-                Some([0, 1].map(|axis| f64::from_le_bytes(xy.as_chunks().0[axis])))
-            }
+            Some(bytes) if let Some(point) = plain_point(bytes) => Some(point),
             Some(bytes) => walk::point(bytes).map_err(|cause| cause.in_row(points.len()))?,
             None => None,
         };

@@ -7,6 +7,8 @@ use flatcl_geo::{Error, Layer, Projection, stream};
 use crate::crs::{Crs, Reprojection};
 use crate::table::{Chunk, GeometryColumn, Vertices};
 
+const ROW_VERTICES: usize = 256;
+
 pub struct Projecting {
     unproject: Option<Projection>,
     pub on_host: Option<Reprojection>,
@@ -50,12 +52,13 @@ impl Projecting {
         vertices: &Vertices,
         map: impl Fn(&Layer) -> flatcl_geo::Result<Layer> + Sync,
     ) -> Result<Vec<[f64; 2]>> {
-        let points = GeometryColumn::points(vertices.xy.clone(), None).shapes()?;
-        let moved = stream(device, &points, |layer| {
-            let geometries = map(layer)?.to_geometries()?;
-            let coords = geometries.column("parts[].rings[][]").and_then(|column| column.items());
-            Ok(coords.unwrap_or_default().to_vec())
-        });
+        let moved = |per_row: usize| {
+            stream(device, &vertices.as_lines(per_row)?, |layer| {
+                let geometries = map(layer)?.to_geometries()?;
+                let coords = geometries.column("parts[].rings[][]").and_then(|own| own.items());
+                Ok(coords.unwrap_or_default().to_vec())
+            })
+        };
         let refusal = |vertex: usize, cause: &str| {
             let ([x, y], place) = (vertices.xy[vertex], chunk.place(vertices.row(vertex)));
             anyhow::anyhow!(
@@ -69,7 +72,8 @@ impl Projecting {
         {
             return Err(refusal(vertex, NOT_FINITE));
         }
-        moved.map_err(|error| match error {
+        // Long rows cost the least, but only rows of one vertex say which is at fault.
+        moved(ROW_VERTICES).or_else(|_| moved(1)).map_err(|error| match error {
             Error::Row { row, cause } => refusal(row as usize, cause),
             _ => error.into(),
         })

@@ -6,8 +6,8 @@ use std::io::BufRead;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::records::Records;
 use crate::pipeline::Emit;
+use crate::read::records::Records;
 
 /// Emits blocks of features. Returns how many there are, and the old-style `crs` member if any.
 pub fn split(text: impl BufRead, emit: Emit<Records>) -> Result<(u64, Option<Value>)> {
@@ -121,27 +121,11 @@ impl<R: BufRead> Scanner<R> {
 
     /// Copies one value. Brackets are only counted: the parser checks them later.
     fn value(&mut self, out: &mut Vec<u8>) -> Result<()> {
-        self.peek()?;
-        let (mut depth, mut quoted, mut escaped) = (0usize, false, false);
+        let (is_object, mut place) = (self.peek()? == Some(b'{'), Place::default());
         loop {
             let buffer = self.0.fill_buf()?;
             ensure!(!buffer.is_empty(), CUT_OFF);
-            let end = buffer.iter().enumerate().find_map(|(at, &byte)| {
-                if quoted {
-                    quoted = escaped || byte != b'"';
-                    escaped = !escaped && byte == b'\\';
-                    return (!quoted && depth == 0).then_some(at + 1);
-                }
-                match byte {
-                    b'"' => quoted = true,
-                    b'{' | b'[' => depth += 1,
-                    b',' | b':' | b'}' | b']' if depth == 0 => return Some(at),
-                    b'}' | b']' if depth == 1 => return Some(at + 1),
-                    b'}' | b']' => depth -= 1,
-                    _ => {}
-                }
-                None
-            });
+            let end = if is_object { place.object_end(buffer) } else { place.end(buffer, true) };
             let length = end.unwrap_or(buffer.len());
             out.extend_from_slice(&buffer[..length]);
             self.0.consume(length);
@@ -149,5 +133,70 @@ impl<R: BufRead> Scanner<R> {
                 return Ok(());
             }
         }
+    }
+}
+
+/// How far into a value a scan is.
+#[derive(Default)]
+struct Place {
+    depth: usize,
+    quoted: bool,
+    escaped: bool,
+}
+
+impl Place {
+    /// Moves through `bytes`, and gives the end of the value if that is in them.
+    fn end(&mut self, bytes: &[u8], counts_arrays: bool) -> Option<usize> {
+        bytes.iter().enumerate().find_map(|(at, &byte)| {
+            if self.quoted {
+                self.quoted = self.escaped || byte != b'"';
+                self.escaped = !self.escaped && byte == b'\\';
+                return (!self.quoted && self.depth == 0).then_some(at + 1);
+            }
+            match byte {
+                b'[' | b']' if !counts_arrays => {}
+                b'"' => self.quoted = true,
+                b'{' | b'[' => self.depth += 1,
+                b',' | b':' | b'}' | b']' if self.depth == 0 => return Some(at),
+                b'}' | b']' if self.depth == 1 => return Some(at + 1),
+                b'}' | b']' => self.depth -= 1,
+                _ => {}
+            }
+            None
+        })
+    }
+
+    /// As [`Place::end`], eight bytes at a time. Only braces and quotes can end an object.
+    fn object_end(&mut self, bytes: &[u8]) -> Option<usize> {
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        const LOW: u64 = 0x7f * ONES;
+        let (words, rest) = bytes.as_chunks::<8>();
+        for (word, start) in words.iter().zip((0..).step_by(8)) {
+            // A 1 in each of the word's bytes that is `byte`.
+            let marks = |byte: u8| {
+                let other = u64::from_le_bytes(*word) ^ (u64::from(byte) * ONES);
+                !(((other & LOW) + LOW) | other) >> 7 & ONES
+            };
+            if self.escaped || marks(b'\\') != 0 {
+                match self.end(word, false) {
+                    Some(end) => return Some(start + end),
+                    None => continue,
+                }
+            }
+            // The product has in each byte the number of quotes so far.
+            let quoted = (marks(b'"') + u64::from(self.quoted)).wrapping_mul(ONES) & ONES;
+            self.quoted = quoted >> 56 != 0;
+            let opening = marks(b'{');
+            let mut braces = (opening | marks(b'}')) & !quoted;
+            while braces != 0 {
+                let bit = braces.trailing_zeros();
+                self.depth = self.depth + 2 * (opening >> bit & 1) as usize - 1;
+                if self.depth == 0 {
+                    return Some(start + bit as usize / 8 + 1);
+                }
+                braces &= braces - 1;
+            }
+        }
+        self.end(rest, false).map(|end| bytes.len() - rest.len() + end)
     }
 }
