@@ -223,8 +223,11 @@ where
             }
         }
     };
-    let even = rows.div_ceil(8 * rayon::current_num_threads());
-    let step = even.min(part_bytes / row_bytes).max(PARALLEL_BYTES / 4 / row_bytes).max(1);
+    // The parts of a large upload are each a command, which costs as much as copying a small one.
+    let is_large = rows.saturating_mul(row_bytes) / 2 > part_bytes;
+    let (each_thread, least) = if is_large { (2, part_bytes / 4) } else { (8, PARALLEL_BYTES / 4) };
+    let even = rows.div_ceil(each_thread * rayon::current_num_threads());
+    let step = even.min(part_bytes / row_bytes).max(least / row_bytes).max(1);
     let measured: Vec<_> = (0..rows.div_ceil(step))
         .into_par_iter()
         .map(|part| {
