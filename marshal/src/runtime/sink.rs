@@ -14,6 +14,9 @@ use crate::{Error, Result};
 /// it may be slow, or may need this very thread.
 const PATIENCE: Duration = Duration::from_millis(20);
 
+/// The most results for each row that room is made for before they have come.
+const MOST_GUESSED: usize = 256;
+
 pub(super) struct Sink<T> {
     rows: usize,
     one_per_row: bool,
@@ -132,9 +135,11 @@ impl<T> Sink<T> {
         let (start, end) =
             (state.len, state.len.checked_add(len).ok_or_else(|| no_memory(usize::MAX))?);
         if end > self.values.read().0.len() {
-            // Pages that are never touched cost nothing, so guess high from the rows so far.
+            // Pages that are never touched cost nothing, and growing stops all lanes, so guess high.
+            // Sorted rows may have few results at first.
             let at_this_rate = (end as f64 * 1.25 * self.rows as f64 / end_row as f64) as usize;
-            let guess = at_this_rate.min(self.rows.saturating_mul(2)).max(end.saturating_mul(2));
+            let guess = at_this_rate.clamp(self.rows, self.rows.saturating_mul(MOST_GUESSED));
+            let guess = guess.max(end.saturating_mul(2));
             self.grow(end, if end_row == self.rows { end } else { guess })?;
         }
         (state.next_row, state.len) = (end_row, end);
