@@ -56,7 +56,19 @@ __kernel void scan_tiles(__global uint *words, uint len, uint per_item, uint til
     sum_shares(summed, sums);
     uint sum = tiles > 1 ? tile_starts[mine.run * (tiles + 1) + mine.tile] : 0;
     if (item > 0) sum = add_sat(sum, sums[item - 1]);
-    for (uint i = mine.start; i < mine.end; i++) {
+    uint i = mine.start;
+    // Neighbouring work-items are far apart here, so a GPU pays for each access, whatever its
+    // width.
+    for (bool is_aligned = (mine.words + i - words) % 4 == 0; is_aligned && i + 4 <= mine.end;
+         i += 4) {
+        __global uint4 *four = (__global uint4 *)(mine.words + i);
+        uint4 counts = *four, starts = (uint4)(sum, add_sat(sum, counts.x), 0u, 0u);
+        starts.z = add_sat(starts.y, counts.y);
+        starts.w = add_sat(starts.z, counts.z);
+        sum = add_sat(starts.w, counts.w);
+        *four = starts;
+    }
+    for (; i < mine.end; i++) {
         uint word = mine.words[i];
         mine.words[i] = sum;
         sum = add_sat(sum, word);
