@@ -34,3 +34,20 @@ FLATCL_INLINE bool box_covers(real4 outer, real4 inner) {
     return (outer.x <= inner.x) & (outer.y <= inner.y) & (inner.z <= outer.z) &
            (inner.w <= outer.w);
 }
+
+// Four boxes side by side, to be tested with no branch between them.
+typedef struct {
+    real4 left;
+    real4 bottom;
+    real4 right;
+    real4 top;
+} Boxes;
+
+FLATCL_INLINE Boxes boxes_of(real4 a, real4 b, real4 c, real4 d) {
+    Boxes four = {(real4)(a.x, b.x, c.x, d.x), (real4)(a.y, b.y, c.y, d.y),
+                  (real4)(a.z, b.z, c.z, d.z), (real4)(a.w, b.w, c.w, d.w)};
+    return four;
+}
+
+FLATCL_INLINE real4 lesser4(real4 a, real4 b) { return b < a ? b : a; }
+FLATCL_INLINE real4 greater4(real4 a, real4 b) { return b > a ? b : a; }

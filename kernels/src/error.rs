@@ -133,3 +133,8 @@ pub(crate) fn check_length(what: &str, length: f64) -> Result<()> {
     }
     Err(Error::Argument(format!("{what} must be zero or more, not {length}")))
 }
+
+/// Refuses more than `limit` of something.
+pub(crate) fn check_count(what: &'static str, count: usize, limit: u64) -> Result<()> {
+    if count as u64 > limit { Err(Error::TooLarge { what, limit }) } else { Ok(()) }
+}

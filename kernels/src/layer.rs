@@ -73,6 +73,11 @@ impl<T: Real> Layer<T> {
         &self.0.bare_points
     }
 
+    /// The tree over its segments, if anything has needed it.
+    pub(crate) fn built_segments(&self) -> Option<&Segments<T>> {
+        self.0.segments.get()
+    }
+
     /// The tree over its segments, which is built once.
     pub(crate) fn segments(&self) -> Result<&Segments<T>> {
         built_once(&self.0.segments, || Segments::build(self.shapes()))

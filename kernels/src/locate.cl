@@ -3,14 +3,11 @@
 #include "flatcl/ray.cl"
 #include "flatcl/walk.cl"
 
-// The box of a ray from anywhere in `box` to the right.
-FLATCL_INLINE real4 ray_box(real4 box) { return (real4)(box.x, box.y, REAL_MAX, box.w); }
-
 // Among the whole rings from vertex `first` to `end`. Points and lines are passed over, and each
 // polygon of a collection counts on its own.
 FLATCL_INLINE uint locate_in_rings(const Geometry *g, uint first, uint end, real2 p) {
     uint is_inside = 0, part = 0;
-    for (Walk walk = walk_range(g, first, end); walk_next(g, &walk, ray_box(point_box(p)));) {
+    for (Walk walk = walk_range(g, first, end); walk_ray(g, &walk, point_box(p));) {
         if (walk.ring.dimension != DIMENSION_AREA) continue;
         if (walk.ring.part != part && is_inside) break;
         part = walk.ring.part;
@@ -28,4 +25,18 @@ FLATCL_INLINE bool may_have_area(const Geometry *g) {
 FLATCL_INLINE uint locate_in_area(const Geometry *g, real2 p) {
     if (!may_have_area(g) || !boxes_meet(g->bounds, point_box(p))) return EXTERIOR;
     return locate_in_rings(g, g->first, g->end, p);
+}
+
+// BOUNDARY if the box of any edge, line or point meets `box`. Otherwise where all of it lies.
+FLATCL_INLINE uint locate_box(const Geometry *g, real4 box) {
+    uint is_inside = 0, part = 0;
+    real4 reach = may_have_area(g) ? ray_box(box) : box;
+    for (Walk walk = walk_all(g); walk_on(g, &walk, reach, true, box.z);) {
+        if (boxes_meet(edge_box(walk.a, walk.b), box)) return BOUNDARY;
+        if (walk.ring.dimension != DIMENSION_AREA) continue;
+        if (walk.ring.part != part && is_inside) break;
+        part = walk.ring.part;
+        is_inside ^= (walk.a.y > box.y) != (walk.b.y > box.y);
+    }
+    return is_inside ? INTERIOR : EXTERIOR;
 }

@@ -37,6 +37,12 @@ impl Pairing {
         Ok(Self { vertices, ..Self::new(left, right, &left.device().buffer(0)?, len)? })
     }
 
+    /// As [`row_by_row`](Self::row_by_row), for results that do not depend on the order of parts.
+    pub fn searchable<T: Real>(left: &Layer<T>, right: &Layer<T>) -> Result<Self> {
+        paired_rows(left.row_count(), right.row_count())?;
+        Self::row_by_row(left.searchable()?, right.searchable().map_err(Error::in_right)?)
+    }
+
     /// The rows of `pairs` are in the layers.
     pub fn listed<T: Real>(
         left: &Layer<T>,

@@ -35,10 +35,12 @@ pub(crate) const FILES: &[(&str, &str)] = files! {
     "grid/level.cl"
     "grid/locate.cl"
     "join/candidates.cl"
+    "join/matches.cl"
     "join/nearby.cl"
     "join/nearest.cl"
     "join/points.cl"
     "join/rows.cl"
+    "join/sift.cl"
     "library.cl"
     "lists.cl"
     "locate.cl"
@@ -97,6 +99,8 @@ pub(crate) const FILES: &[(&str, &str)] = files! {
     "topology/touches.cl"
     "topology/verdict.cl"
     "tree/build.cl"
+    "tree/curve.cl"
+    "tree/order.cl"
     "tree/sort.cl"
     "tree/tree.cl"
     "walk.cl"
@@ -162,6 +166,7 @@ families! {
     Gather: "make/gather.cl";
     Peucker: "make/peucker/peucker.cl";
     Points: "make/points.cl";
+    Order: "tree/order.cl";
     Tree: "tree/build.cl";
     Check: "topology/check.cl";
     Simplify: "topology/simplify.cl";

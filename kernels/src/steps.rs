@@ -12,6 +12,9 @@ macro_rules! arguments {
 }
 pub(crate) use arguments;
 
+/// As many work-items as most GPUs run in step.
+const UNEVEN_GROUP: usize = 32;
+
 pub(crate) struct Steps {
     pub queue: Queue,
     program: Program,
@@ -79,6 +82,18 @@ impl Steps {
     ) -> Result<()> {
         // SAFETY: the caller's promise is the same.
         unsafe { self.launch(kernel, items, arguments.concat()) }
+    }
+
+    /// As [`launch_joined`](Self::launch_joined), where some work-items take far longer than others.
+    /// A group keeps its place on a GPU until its last one ends, so these groups are small.
+    pub unsafe fn launch_uneven(
+        &mut self,
+        kernel: &str,
+        items: usize,
+        arguments: &[&[Argument]],
+    ) -> Result<()> {
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.launch_in_groups(kernel, items, UNEVEN_GROUP, arguments.concat()) }
     }
 
     /// A buffer of zeros. The program includes `steps.cl`.

@@ -26,6 +26,7 @@ fn oclgrind_finds_no_bad_access_and_no_race() {
         "a_join_is_the_predicate_over_all_pairs",
         "a_join_within_a_distance_is_the_distance",
         "the_nearest_are_the_first_of_all_pairs",
+        "crowded_rows_relate_and_are_as_far_away",
     ]);
     assert_eq!(reports, "");
 }

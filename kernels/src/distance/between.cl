@@ -9,16 +9,19 @@
 // Up to this many vertices, trying each edge is quicker than a search.
 #define UNSEARCHED_VERTICES 24u
 
+FLATCL_INLINE real gap_to_edge(const Geometry *g, uint vertex, real4 box) {
+    return box_gap(edge_box(g->coords[vertex], g->coords[vertex + (vertex + 1 < g->end)]), box);
+}
+
 // From the edge or point between a and b to the edges of `g`, none of which it crosses.
 FLATCL_INLINE real distance_to_edges(const Geometry *g, real2 a, real2 b, real bound, real enough) {
     real4 box = edge_box(a, b);
-    real least = FAR;
-    if (!vertex_count(g) || box_gap(box, g->bounds) > gap_limit(bound)) return least;
+    real least = FAR, limit = gap_limit(bound);
+    if (!vertex_count(g) || box_gap(box, g->bounds) > limit) return least;
     bool is_searched = g->tree.leaves && vertex_count(g) > UNSEARCHED_VERTICES;
-    Search search;
-    if (is_searched)
-        search_start(&search, g->tree, g->first / LEAF_VERTICES, (g->end - 1) / LEAF_VERTICES, box,
-                     bound);
+    Branches branches;
+    Search search = search_start(&branches, g->first / LEAF_VERTICES,
+                                 is_searched ? (g->end - 1) / LEAF_VERTICES + 1 : 0, box);
     do {
         uint first = g->first, end = g->end, leaf;
         if (is_searched) {
@@ -26,12 +29,24 @@ FLATCL_INLINE real distance_to_edges(const Geometry *g, real2 a, real2 b, real b
             first = max(first, leaf * LEAF_VERTICES);
             end = min(end, (leaf + 1) * LEAF_VERTICES);
         }
-        for (Walk t = walk_each(first, end); walk_next(g, &t, WHOLE_PLANE);) {
-            if (box_gap(box, edge_box(t.a, t.b)) > gap_limit(bound)) continue;
+        // The edge with the nearest box goes first, and leaves few others to measure.
+        uint vertex = first;
+        real nearest = gap_to_edge(g, first, box);
+        for (uint other = first + 1; other < end; other++) {
+            real gap = gap_to_edge(g, other, box);
+            vertex = gap < nearest ? other : vertex;
+            nearest = lesser(nearest, gap);
+        }
+        for (uint left = end - first; left && nearest <= limit; left--) {
+            Walk t = walk_each(vertex, vertex + 1);
+            bool is_near = gap_to_edge(g, vertex, box) <= limit && walk_next(g, &t, WHOLE_PLANE);
+            vertex = vertex + 1 < end ? vertex + 1 : first;
+            if (!is_near) continue;
             real distance = edge_distance(a, b, t.a, t.b, bound);
             if (!(distance <= bound)) continue;
             least = bound = distance;
             if (least <= enough) return least;
+            limit = gap_limit(bound);
         }
     } while (is_searched);
     return least;

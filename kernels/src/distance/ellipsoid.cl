@@ -13,42 +13,58 @@
 // Edges are cut into pieces of no more degrees than this, each of which is nearly straight.
 #define PIECE_DEGREES 2.0
 
-// A little less than the sine of up to a quarter turn.
-FLATCL_INLINE double sine_from_below(double radians) {
-    double xx = radians * radians;
-    return radians * fma(xx, fma(xx, fma(xx, -1 / 5040.0, 1 / 120.0), -1 / 6.0), 1.0);
+// A little less than the sines of up to a quarter turn.
+FLATCL_INLINE double4 sines_from_below(double4 radians) {
+    double4 xx = radians * radians;
+    return radians * ((1 - xx * (1 / 6.0)) + xx * xx * (1 / 120.0 - xx * (1 / 5040.0)));
 }
 
-// No more than the cosine of any latitude in the box.
-FLATCL_INLINE double least_cosine(real4 box) {
-    return sine_from_below(greater(90 - greater(-box.y, box.w), 0) * RADIANS_PER_DEGREE);
+// No more than the cosine of any latitude from each `bottom` to its `top`.
+FLATCL_INLINE double4 least_cosines(double4 bottom, double4 top) {
+    return sines_from_below(greater4(90 - greater4(-bottom, top), (real4)0) * RADIANS_PER_DEGREE);
 }
 
 // No more than the haversine of the angle between any two of their points.
-FLATCL_INLINE real box_gap(real4 a, real4 b) {
-    if (a.x > a.z || b.x > b.z) return REAL_MAX;
-    double east = lesser(greater(a.x - b.z, b.x - a.z),
-                         lesser((a.x + 180) + (180 - b.z), (b.x + 180) + (180 - a.z)));
-    double north =
-        greater(lesser(a.y, 90) - greater(b.w, -90), lesser(b.y, 90) - greater(a.w, -90));
-    double x = sine_from_below(greater(east, 0) * (RADIANS_PER_DEGREE / 2));
-    double y = sine_from_below(greater(north, 0) * (RADIANS_PER_DEGREE / 2));
-    return y * y + least_cosine(a) * least_cosine(b) * x * x;
+FLATCL_INLINE real4 box_gaps(Boxes a, real4 b) {
+    double4 east = lesser4(greater4(a.left - b.z, b.x - a.right),
+                           lesser4((a.left + 180) + (180 - b.z), (b.x + 180) + (180 - a.right)));
+    double4 north = greater4(lesser4(a.bottom, (real4)90) - greater(b.w, -90),
+                             lesser(b.y, 90) - greater4(a.top, (real4)-90));
+    double4 x = sines_from_below(greater4(east, (real4)0) * (RADIANS_PER_DEGREE / 2));
+    double4 y = sines_from_below(greater4(north, (real4)0) * (RADIANS_PER_DEGREE / 2));
+    double4 gaps = y * y + least_cosines(a.bottom, a.top) * least_cosines(b.yyyy, b.wwww) * (x * x);
+    return ((a.left > a.right) | (b.xxxx > b.zzzz)) ? (real4)REAL_MAX : gaps;
 }
 
-FLATCL_INLINE real gap_limit(real distance) {
-    // A tenth of a micrometre covers the round-off of a geodesic. The next term of the sine's
-    // series takes it from below to above.
-    double half_angle = lesser((distance + 1e-7) * (0.5 / LEAST_RADIUS), M_PI / 2);
+// A little more than the square of the sine of half the angle that `distance` makes on a circle. A
+// tenth of a micrometre covers the round-off of a geodesic.
+FLATCL_INLINE double haversine_from_above(double distance, double radius) {
+    double half_angle = lesser((distance + 1e-7) * (0.5 / radius), M_PI / 2);
     double cube = half_angle * half_angle * half_angle;
-    double sine = sine_from_below(half_angle) + cube * cube * cube * (1 / 362880.0);
+    // The next term of the series takes it from below to above.
+    double sine = sines_from_below((double4)half_angle).x + cube * cube * cube * (1 / 362880.0);
     return sine * sine;
+}
+
+FLATCL_INLINE real gap_limit(real distance) { return haversine_from_above(distance, LEAST_RADIUS); }
+
+// Whether two places are certainly further apart than `distance`. The surface bends at least as
+// much as it does at the poles, so a geodesic's chord is no longer than that of as long an arc
+// there. Up to 2,000 km that is within a part in 10,000, which spares most solutions of the
+// geodesic that a gap would let through.
+FLATCL_INLINE bool is_further_than(Place a, Place b, double distance) {
+    double2 round = b.reduced.x * direction_of_degrees(b.lon - a.lon);
+    double out = round.x - a.reduced.x, up = AXIS_RATIO * (b.reduced.y - a.reduced.y);
+    double longest = haversine_from_above(distance, EQUATORIAL_RADIUS / AXIS_RATIO);
+    return out * out + round.y * round.y + up * up >
+           longest * (4 / (AXIS_RATIO * AXIS_RATIO) * (1 + 1e-8));
 }
 
 // What reaches over a pole or the antimeridian takes in every longitude.
 FLATCL_INLINE real4 reach_of(real4 box, real distance) {
     if (box.x > box.z) return box;
-    double angle = lesser((distance + 1e-7) / LEAST_RADIUS, 4), cosine = least_cosine(box);
+    double angle = lesser((distance + 1e-7) / LEAST_RADIUS, 4),
+           cosine = least_cosines(box.yyyy, box.wwww).x;
     double north = angle / RADIANS_PER_DEGREE + DEGREES_SLACK * (angle >= cosine);
     double east = angle < cosine ? north / sqrt((cosine - angle) * (cosine + angle)) : 360;
     real4 reach = box + (real4)(-east, -north, east, north);
@@ -123,8 +139,7 @@ FLATCL_INLINE double distance_to_edge(real2 p, real2 a, real2 b, double least, d
         if (!pieces || cut > pieces) seen.receding = 1;
         if (last.receding >= 0 || seen.receding < 0) continue;
         Place to = cut == 0 || cut > pieces ? seen.place : nearest_between(from, a, b, last, seen);
-        real gap = box_gap(point_box(p), point_box((real2)(to.lon, to.lat)));
-        if (gap <= gap_limit(lesser(least, bound)))
+        if (lesser(least, bound) >= REAL_MAX || !is_further_than(from, to, lesser(least, bound)))
             least = lesser(least, geodesic_distance(from, to));
         if (!pieces) break;
     }

@@ -58,7 +58,7 @@ impl<T: Real> Layer<T> {
         if let Some(measured) = points::measure(self, other, metric, bound)? {
             return Ok(measured);
         }
-        let pairing = Pairing::row_by_row(self, other)?;
+        let pairing = Pairing::searchable(self, other)?;
         metric.check_pair(self, other)?;
         let mut steps = Steps::new::<T>(self.device(), Family::Tree)?;
         let measured = measure(&mut steps, &pairing, metric, bound, need)?;
@@ -92,7 +92,7 @@ pub(crate) fn measure<T: Real>(
             )?;
         }
         let rest = arguments![&words, bound.clone(), enough, &of_shares, Faults];
-        steps.launch_joined(
+        steps.launch_uneven(
             "distance_shares",
             shares.total,
             &[&pairing.arguments, &shares.arguments, &rest],

@@ -2,10 +2,10 @@
 
 #include "flatcl/box.cl"
 
-// A number that grows with the distance between two boxes, and is cheap to find.
-FLATCL_INLINE real box_gap(real4 a, real4 b) {
-    real x = greater(greater(a.x - b.z, b.x - a.z), 0),
-         y = greater(greater(a.y - b.w, b.y - a.w), 0);
+// Numbers that grow with the distances from a box to four others, and are cheap to find.
+FLATCL_INLINE real4 box_gaps(Boxes a, real4 b) {
+    real4 x = greater4(greater4(a.left - b.z, b.x - a.right), (real4)0),
+          y = greater4(greater4(a.bottom - b.w, b.y - a.top), (real4)0);
     return x * x + y * y;
 }
 

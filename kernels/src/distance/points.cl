@@ -27,9 +27,7 @@ __kernel void point_distances(ARRAYS_PARAMETERS(left), ARRAYS_PARAMETERS(right),
     real2 a = 0, b = 0;
     bool has_left = point_of_pair(ARRAYS(left), state.row, &a, &state);
     bool has_both = point_of_pair(ARRAYS(right), state.row, &b, &state) && has_left;
-    real distance = has_both ? 0 : REAL_NAN;
-    if (has_both && !same_point(a, b))
-        distance = greater(edge_distance(a, a, b, b, bound), REAL_MIN);
+    real distance = has_both ? point_distance(a, b, bound) : REAL_NAN;
     distances[state.row] = distance >= FAR ? INFINITY : distance;
     verdicts[state.row] = has_both && distance <= bound && distance < FAR;
 }

@@ -3,57 +3,102 @@
 #include "flatcl/distance/metric.cl"
 #include "flatcl/tree/tree.cl"
 
-// Five roots, and three waiting siblings on each of 14 levels.
-#define SEARCH_DEPTH 48
+// Two roots, three waiting siblings on each of 15 levels, and room for a push.
+#define SEARCH_DEPTH 52
+
+// The branches that wait. They are apart from the search, so that the rest of it stays in
+// registers.
+typedef struct {
+    // Each node's number above four bits of its level.
+    uint nodes[SEARCH_DEPTH];
+    real gaps[SEARCH_DEPTH];
+} Branches;
 
 typedef struct {
     real4 box;
     uint first;
     uint last;
     uint waiting;
-    // Each node's number above four bits of its level.
-    uint nodes[SEARCH_DEPTH];
-    real gaps[SEARCH_DEPTH];
+    Branches *branches;
+    // Once nothing waits, it goes on with the siblings of this leaf's ancestor at `next_level`.
+    uint seed;
+    uint next_level;
 } Search;
 
-// Puts those of some nodes that hold wanted leaves on the stack, the nearest on top.
-FLATCL_INLINE void search_push(Search *search, Tree tree, uint level, uint first, uint last,
+#define NO_NODE UINT_MAX
+
+// Puts those of four siblings that hold wanted leaves on the stack, the nearest on top. Which they
+// are cannot be foreseen, so it sorts them with no branch.
+FLATCL_INLINE void search_push(Search *search, Tree tree, uint level, uint first, uint skipped,
                                real limit) {
-    uint bottom = search->waiting;
-    last = min(last, search->last >> 2 * level);
-    for (uint node = max(first, search->first >> 2 * level); node <= last; node++) {
-        real gap = box_gap(node_box(tree, level, node), search->box);
-        if (!(gap <= limit)) continue;
-        uint place = search->waiting++;
-        for (; place > bottom && search->gaps[place - 1] < gap; place--) {
-            search->gaps[place] = search->gaps[place - 1];
-            search->nodes[place] = search->nodes[place - 1];
-        }
-        search->gaps[place] = gap;
-        search->nodes[place] = node << 4 | level;
-    }
+    __global const real4 *boxes = siblings_at(tree, level, first);
+    Boxes four = boxes_of(boxes[0], boxes[1], boxes[2], boxes[3]);
+    real4 gaps = box_gaps(four, search->box);
+    uint4 nodes = first + (uint4)(0, 1, 2, 3);
+    int4 is_wanted = convert_int4((gaps <= limit) & (four.left <= four.right)) &
+                     (nodes >= search->first >> 2 * level) & (nodes <= search->last >> 2 * level) &
+                     (nodes != skipped);
+    // Whether each is nearer than the next, and than the one after that. Of equals, the first is.
+    int4 than_next =
+        convert_int4(gaps < gaps.yzwx) | (convert_int4(gaps == gaps.yzwx) & (int4)(-1, -1, -1, 0));
+    int2 than_third = convert_int2(gaps.xy <= gaps.zw);
+    // True is -1. The others all go to a place that no wanted node can have.
+    int4 below = -((is_wanted.yzwx & than_next) + (is_wanted.wxyz & ~than_next.wxyz) +
+                   (is_wanted.zwxy & (int4)(than_third, ~than_third)));
+    uint4 places = search->waiting + as_uint4(is_wanted ? below : (int4)3),
+          entries = nodes << 4 | level;
+    search->waiting -= is_wanted.x + is_wanted.y + is_wanted.z + is_wanted.w;
+    Branches *to = search->branches;
+    to->gaps[places.x] = gaps.x, to->nodes[places.x] = entries.x;
+    to->gaps[places.y] = gaps.y, to->nodes[places.y] = entries.y;
+    to->gaps[places.z] = gaps.z, to->nodes[places.z] = entries.z;
+    to->gaps[places.w] = gaps.w, to->nodes[places.w] = entries.w;
 }
 
-// Over the leaves from `first` to `last`, both included.
-FLATCL_INLINE void search_start(Search *search, Tree tree, uint first, uint last, real4 box,
-                                real bound) {
-    search->box = box;
-    search->first = first;
-    search->last = last;
-    search->waiting = 0;
-    search_push(search, tree, top_level(last - first + 1), 0, last, gap_limit(bound));
+// Over the leaves from `first` to `end`, of which there may be none.
+FLATCL_INLINE Search search_start(Branches *branches, uint first, uint end, real4 box) {
+    Search search = {box, first, end - 1, 0, branches, 0, UINT_MAX};
+    if (first >= end) return search;
+    // The parents of the highest nodes that are asked. They need not be in the tree.
+    uint level = top_level(end - first) + 1;
+    for (uint node = first >> 2 * level; node <= search.last >> 2 * level; node++) {
+        branches->gaps[search.waiting] = 0;
+        branches->nodes[search.waiting++] = node << 4 | level;
+    }
+    return search;
+}
+
+// Over all leaves, outward from one that is likely to be near. Where the tree's boxes overlap, a
+// search from the top may take a far branch first, and go through much of it for want of a bound.
+FLATCL_INLINE Search search_around(Branches *branches, Tree tree, uint seed, real4 box) {
+    Search search = {box,
+                     0,
+                     tree.leaves - 1,
+                     0,
+                     branches,
+                     seed,
+                     tree.leaves && !is_empty_box(box) ? 0 : UINT_MAX};
+    return search;
 }
 
 // Finds the next leaf that may be within `bound`, which may shrink between calls.
 FLATCL_INLINE bool search_next(Search *search, Tree tree, real bound, uint *leaf) {
-    real limit = gap_limit(bound);
-    while (search->waiting) {
-        uint top = --search->waiting, node = search->nodes[top] >> 4,
-             level = search->nodes[top] & 15;
-        if (search->gaps[top] > limit) continue;
-        *leaf = node;
-        if (!level) return true;
-        search_push(search, tree, level - 1, 4 * node, 4 * node + 3, limit);
+    for (real limit = gap_limit(bound);;) {
+        uint level, first, skipped = NO_NODE;
+        if (search->waiting) {
+            uint top = --search->waiting, entry = search->branches->nodes[top];
+            if (search->branches->gaps[top] > limit) continue;
+            *leaf = entry >> 4;
+            if (!(entry & 15)) return true;
+            level = (entry & 15) - 1;
+            first = 4 * *leaf;
+        } else if (search->next_level <= top_level(tree.leaves | 1)) {
+            level = search->next_level++;
+            first = search->seed >> 2 * level & ~3u;
+            if (level) skipped = search->seed >> 2 * level;
+        } else {
+            return false;
+        }
+        search_push(search, tree, level, first, skipped, limit);
     }
-    return false;
 }

@@ -15,18 +15,29 @@
 // Each of several runs of counts is followed by a word for its total, as the scan wants.
 #define RUN(counts, n, len) ((counts) + (size_t)(n) * ((len) + 1))
 
-// Counts each entry's slots, and its lines of slots.
+// A work-item takes up to this many slots of one line.
+#define STRETCH_SLOTS 32u
+
+FLATCL_INLINE uint stretches_in(uint slots) { return (slots + STRETCH_SLOTS - 1) / STRETCH_SLOTS; }
+
+// Counts each entry's slots, and its stretches of them.
 __kernel void grid_windows(LEVEL_PARAMETERS, uint entry_count, __global uint *restrict windows) {
     uint entry = get_global_id(0);
     if (entry >= entry_count) return;
     Level level = LEVEL;
     uint2 size = window_size(window_of(level, entry));
     RUN(windows, 0, entry_count)[entry] = size.x * size.y;
-    RUN(windows, 1, entry_count)[entry] = size.y;
+    RUN(windows, 1, entry_count)[entry] = stretches_in(size.x) * size.y;
 }
 
-// Counts the edges of each slot. A slot's PARITY bit flips that of itself and all slots to its
-// left.
+// Flips the parity of a slot and all to its left. A PARITY bit does that within its own stretch.
+FLATCL_INLINE void flip_up_to(__global uint *slots, Window window, uint x, uint y) {
+    atomic_xor(&slots[slot_at(window, x, y)], PARITY);
+    for (uint last = window.first.x + STRETCH_SLOTS - 1; last < x; last += STRETCH_SLOTS)
+        atomic_xor(&slots[slot_at(window, last, y)], PARITY);
+}
+
+// Counts the edges of each slot, and marks where its parity changes.
 __kernel void grid_mark(LEVEL_PARAMETERS, ShapeBatch restrict batch, real4 frame, uint edge_count,
                         __global const uint2 *restrict edges, __global const uint *restrict windows,
                         __global uint *restrict all_slots, flatcl_faults faults) {
@@ -41,33 +52,38 @@ __kernel void grid_mark(LEVEL_PARAMETERS, ShapeBatch restrict batch, real4 frame
         for (uint x = max(columns.x, window.first.x); x <= min(columns.y, window.last.x); x++)
             atomic_inc(&slots[slot_at(window, x, y)]);
         if (max(edge.a.y, edge.b.y) >> shift > y && columns.x > window.first.x)
-            atomic_xor(&slots[slot_at(window, min(columns.x - 1, window.last.x), y)], PARITY);
+            flip_up_to(slots, window, min(columns.x - 1, window.last.x), y);
     }
     // An end beyond the node is above every point of the lines below its own.
     for (uint end = 0; end < 2; end++) {
         uint2 vertex = end ? edge.b : edge.a;
         if (!is_beyond(level, vertex, window.node_last)) continue;
         for (uint y = window.first.y; y < vertex.y >> shift; y++)
-            atomic_xor(&slots[slot_at(window, window.last.x, y)], PARITY);
+            flip_up_to(slots, window, window.last.x, y);
     }
 }
 
-// One line of one entry's slots.
+// Some of one line of one entry's slots.
 typedef struct {
     Window window;
     uint y;
+    uint first;
+    uint last;
     __global uint *slots;
-} Line;
+} Stretch;
 
-FLATCL_INLINE Line line_at(Level level, uint entry_count, __global const uint *windows,
-                           __global uint *slots, uint number) {
-    __global const uint *first_lines = RUN(windows, 1, entry_count);
-    uint entry = list_between(first_lines, 0, entry_count, number);
-    Line line;
-    line.window = window_of(level, entry);
-    line.y = line.window.first.y + number - first_lines[entry];
-    line.slots = slots + windows[entry];
-    return line;
+FLATCL_INLINE Stretch stretch_at(Level level, uint entry_count, __global const uint *windows,
+                                 __global uint *slots, uint number) {
+    __global const uint *starts = RUN(windows, 1, entry_count);
+    uint entry = list_between(starts, 0, entry_count, number), own = number - starts[entry];
+    Stretch stretch;
+    stretch.window = window_of(level, entry);
+    uint in_line = stretches_in(window_size(stretch.window).x);
+    stretch.y = stretch.window.first.y + own / in_line;
+    stretch.first = stretch.window.first.x + own % in_line * STRETCH_SLOTS;
+    stretch.last = min(stretch.first + STRETCH_SLOTS - 1, stretch.window.last.x);
+    stretch.slots = slots + windows[entry];
+    return stretch;
 }
 
 // Gives each slot its own parity, and adds up the entries and the edges of each cell.
@@ -75,14 +91,14 @@ __kernel void grid_sweep(LEVEL_PARAMETERS, uint entry_count, __global const uint
                          __global uint *restrict slots, __global uint *restrict loads) {
     if (get_global_id(0) >= RUN(windows, 1, entry_count)[entry_count]) return;
     Level level = LEVEL;
-    Line line = line_at(level, entry_count, windows, slots, get_global_id(0));
-    uint parity = line.window.parity;
-    for (uint x = line.window.last.x + 1; x-- > line.window.first.x;) {
-        __global uint *slot = &line.slots[slot_at(line.window, x, line.y)];
+    Stretch stretch = stretch_at(level, entry_count, windows, slots, get_global_id(0));
+    uint parity = stretch.window.parity;
+    for (uint x = stretch.last + 1; x-- > stretch.first;) {
+        __global uint *slot = &stretch.slots[slot_at(stretch.window, x, stretch.y)];
         uint edges = *slot & ~PARITY;
         parity ^= *slot & PARITY;
         *slot = parity | edges;
-        __global uint *load = loads + 2 * (size_t)cell_at(level, line.window, x, line.y);
+        __global uint *load = loads + 2 * (size_t)cell_at(level, stretch.window, x, stretch.y);
         if (parity | edges) atomic_inc(&load[0]);
         if (edges) atomic_add(&load[1], edges);
     }
@@ -140,16 +156,16 @@ __kernel void grid_place_entries(LEVEL_PARAMETERS, uint entry_count,
                                  __global uint2 *restrict next_entries) {
     if (get_global_id(0) >= RUN(windows, 1, entry_count)[entry_count]) return;
     Level level = LEVEL;
-    Line line = line_at(level, entry_count, windows, slots, get_global_id(0));
-    for (uint x = line.window.first.x; x <= line.window.last.x; x++) {
-        __global uint *slot = &line.slots[slot_at(line.window, x, line.y)];
+    Stretch stretch = stretch_at(level, entry_count, windows, slots, get_global_id(0));
+    for (uint x = stretch.first; x <= stretch.last; x++) {
+        __global uint *slot = &stretch.slots[slot_at(stretch.window, x, stretch.y)];
         if (!*slot) continue;
-        uint cell = cell_at(level, line.window, x, line.y), edges = *slot & ~PARITY;
+        uint cell = cell_at(level, stretch.window, x, stretch.y), edges = *slot & ~PARITY;
         uint kind = words[cell] & CELL_KIND, payload = words[cell] & ~CELL_KIND;
-        uint polygon = line.window.row | (*slot & PARITY);
+        uint polygon = stretch.window.row | (*slot & PARITY);
         __global uint *load = loads + 2 * (size_t)cell;
         if (kind == CELL_INSIDE) {
-            words[cell] = CELL_INSIDE | line.window.row;
+            words[cell] = CELL_INSIDE | stretch.window.row;
         } else if (kind == CELL_DIVIDED) {
             *slot = RUN(plan, PLAN_ENTRIES, cell_count)[cell] + atomic_dec(&load[0]) - 1;
             next_entries[*slot] = (uint2)(polygon, payload);

@@ -2,13 +2,15 @@
 
 use flatcl::{Argument, Buffer, Faults};
 
-use super::{Build, within_limit};
+use super::{Build, MAX_ITEMS};
+use crate::error::check_count;
 use crate::{Real, Result};
 
 /// A cell of the root is divided if it has more edges than this. Deeper cells are allowed more, since
 /// edges that meet at one vertex never part.
 const MOST_EDGES: u32 = 8;
 const MAX_DEEPER_BITS: u32 = 4;
+const WORDS: &str = "the size of an index in words";
 
 /// What a level is built from.
 pub(super) struct Level {
@@ -34,10 +36,10 @@ struct Windows {
     bits: u32,
     /// `LEVEL_PARAMETERS`.
     level: [Argument; 5],
-    /// Where each entry's slots start, and where its lines do.
+    /// Where each entry's slots start, and where its stretches do.
     starts: Buffer<u32>,
     slots: usize,
-    lines: usize,
+    stretches: usize,
 }
 
 fn number(count: usize) -> Argument {
@@ -52,7 +54,7 @@ impl Level {
         base: usize,
         may_divide: bool,
     ) -> Result<Built> {
-        let Windows { bits, level, starts, slots, lines } = self.windows(build)?;
+        let Windows { bits, level, starts, slots, stretches } = self.windows(build)?;
         let cells = self.nodes.len() << (2 * bits);
         let (slots, loads) = (build.steps.zeros(slots)?, build.steps.zeros(2 * cells)?);
         let tables: [Argument; 3] = [(&starts).into(), (&slots).into(), (&loads).into()];
@@ -70,7 +72,7 @@ impl Level {
                 self.edges.len(),
                 &[&level, &edges, &tables[..2], &[Faults.into()]],
             )?;
-            build.steps.launch_joined("grid_sweep", lines, &[&level, &entries, &tables])?;
+            build.steps.launch_joined("grid_sweep", stretches, &[&level, &entries, &tables])?;
         }
 
         let bits_left = self.bits_left - bits;
@@ -88,7 +90,7 @@ impl Level {
             }
             most_edges = most_edges.saturating_mul(16);
         };
-        within_limit("the size of an index in words", leaf_words.saturating_add(base + cells))?;
+        check_count(WORDS, leaf_words.saturating_add(base + cells), MAX_ITEMS)?;
 
         let words = build.steps.buffer::<u32>(cells + leaf_words)?;
         let next = Self {
@@ -112,7 +114,7 @@ impl Level {
             )?;
             build.steps.launch_joined(
                 "grid_place_entries",
-                lines,
+                stretches,
                 &[&level, &entries, &tables, &planned, &output, &[(&next.entries).into()]],
             )?;
             let rest = [(&words).into(), (&next.edges).into(), Faults.into()];
@@ -147,10 +149,10 @@ impl Level {
                 )
             }?;
             let totals = build.steps.queue.scan(&starts, 2, entries)?;
-            let (slots, lines) = (totals[0] as usize, totals[1] as usize);
+            let (slots, stretches) = (totals[0] as usize, totals[1] as usize);
             if slots <= build.allowance || bits == 1 {
-                within_limit("the size of an index in words", slots)?;
-                return Ok(Windows { bits, level, starts, slots, lines });
+                check_count(WORDS, slots, MAX_ITEMS)?;
+                return Ok(Windows { bits, level, starts, slots, stretches });
             }
             bits -= 1;
         }

@@ -6,14 +6,15 @@ mod level;
 
 use flatcl::{Buffer, Resident};
 
+use crate::error::check_count;
 use crate::make::sizes;
 use crate::program::Family;
 use crate::steps::Steps;
-use crate::{Error, Real, Result, Shape};
+use crate::{Real, Result, Shape};
 use level::Level;
 
 /// Rows, vertices and words are numbered in 30 bits.
-const MAX_ITEMS: usize = 1 << 30;
+const MAX_ITEMS: u64 = (1 << 30) - 1;
 const MAX_LEVELS: usize = 8;
 
 #[derive(Debug)]
@@ -36,18 +37,15 @@ struct Build<'a, T: Real> {
     allowance: usize,
 }
 
-fn within_limit(what: &'static str, count: usize) -> Result<()> {
-    if count < MAX_ITEMS { Ok(()) } else { Err(Error::TooLarge { what, limit: MAX_ITEMS as u64 }) }
-}
-
 impl<T: Real> Grid<T> {
     /// `None` unless every row is a polygon, a multipolygon, empty or null.
     pub fn build(shapes: &Resident<Shape<T>>) -> Result<Option<Self>> {
         let (device, vertices) = (shapes.device(), sizes(shapes).vertices);
-        within_limit("the number of rows or vertices in an index", vertices.max(shapes.len()))?;
+        check_count("the number of vertices in an index", vertices, MAX_ITEMS)?;
         // Small layers get some millions for free, if the device has the memory.
         let free = (device.memory_budget() / 256).min(4 << 20) as usize;
-        let allowance = vertices.saturating_mul(4).saturating_add(free).min(MAX_ITEMS / 16);
+        let allowance =
+            vertices.saturating_mul(4).saturating_add(free).min(MAX_ITEMS as usize / 16);
         let (steps, boxes) = (Steps::new::<T>(device, Family::Grid)?, device.buffer(shapes.len())?);
         let mut build = Build { steps, shapes, vertices, frame: [T::zero(); 4], boxes, allowance };
 

@@ -1,84 +1,78 @@
 //! Joins by the tree over rows: list the pairs whose boxes are near, test each, and keep the matches.
 
-use bytemuck::Pod;
 use flatcl::{Argument, Buffer};
 
-use super::Pair;
 use super::left::Piece;
-use super::rows::RowTree;
+use super::matches::{Found, Match, Pair};
+use super::rows::Right;
+use super::sift::{Candidates, Outcome};
 use crate::distance::{self, Need};
-use crate::pairing::Pairing;
 use crate::program::Family;
 use crate::steps::{Steps, arguments};
 use crate::{Metric, Pattern, Predicate, Real, Result, relate};
 
-impl<T: Real> RowTree<T> {
-    pub fn matches(&self, piece: &Piece<T>, predicate: Predicate) -> Result<Vec<Pair>> {
-        let (mut steps, pairs, pairing) = self.candidates(piece, T::zero(), Metric::Planar)?;
-        let verdicts = relate::verdicts::<T>(&mut steps, &pairing, predicate)?;
-        Kept::count::<T>(&mut steps, &verdicts)?.of(&mut steps, &pairs)
+/// How many candidates of a share are noted while they are counted. Most have no more.
+const NOTED: usize = 8;
+
+impl<T: Real> Right<'_, T> {
+    pub fn matches(&self, piece: &Piece<T>, predicate: Predicate) -> Result<Found<Pair>> {
+        let holds_inside = |it| {
+            matches!(it, Predicate::Intersects | Predicate::Within | Predicate::CoveredBy).into()
+        };
+        let if_inside = [predicate, predicate.converse()].map(holds_inside);
+        let mut near = self.candidates(piece, T::zero(), Metric::Planar)?.sift(if_inside)?;
+        let verdicts = relate::verdicts::<T>(&mut near.steps, &near.untested, predicate)?;
+        near.keep::<T, _>(&verdicts, None)
     }
 
-    pub fn fits(&self, piece: &Piece<T>, pattern: Pattern) -> Result<Vec<Pair>> {
-        let (mut steps, pairs, pairing) = self.candidates(piece, T::zero(), Metric::Planar)?;
-        let verdicts = relate::fits::<T>(&mut steps, &pairing, pattern)?;
-        Kept::count::<T>(&mut steps, &verdicts)?.of(&mut steps, &pairs)
+    pub fn fits(&self, piece: &Piece<T>, pattern: Pattern) -> Result<Found<Pair>> {
+        let near = self.candidates(piece, T::zero(), Metric::Planar)?;
+        let mut near = near.sift([Outcome::Untested; 2])?;
+        let verdicts = relate::fits::<T>(&mut near.steps, &near.untested, pattern)?;
+        near.keep::<T, _>(&verdicts, None)
     }
 
-    pub fn matches_within(
+    /// Those at most `distance` apart, as pairs or as neighbours.
+    pub fn within<M: Match>(
         &self,
         piece: &Piece<T>,
         distance: T,
         metric: Metric,
-    ) -> Result<Vec<Pair>> {
-        let (mut steps, pairs, pairing) = self.candidates(piece, distance, metric)?;
-        let found = distance::measure(&mut steps, &pairing, metric, distance, Need::Verdict)?;
-        Kept::count::<T>(&mut steps, &found.verdicts)?.of(&mut steps, &pairs)
+    ) -> Result<Found<M>> {
+        let mut near = self.candidates(piece, distance, metric)?.sift([Outcome::Passes; 2])?;
+        let need = if M::HAS_DISTANCE { Need::Distance } else { Need::Verdict };
+        let found = distance::measure(&mut near.steps, &near.untested, metric, distance, need)?;
+        near.keep(&found.verdicts, Some(&found.distances))
     }
 
-    pub fn neighbours(
-        &self,
-        piece: &Piece<T>,
+    fn candidates<'a>(
+        &'a self,
+        piece: &'a Piece<T>,
         distance: T,
         metric: Metric,
-    ) -> Result<(Vec<Pair>, Vec<T>)> {
-        let (mut steps, pairs, pairing) = self.candidates(piece, distance, metric)?;
-        let found = distance::measure(&mut steps, &pairing, metric, distance, Need::Distance)?;
-        let kept = Kept::count::<T>(&mut steps, &found.verdicts)?;
-        Ok((kept.of(&mut steps, &pairs)?, kept.of(&mut steps, &found.distances)?))
-    }
-
-    fn candidates(
-        &self,
-        piece: &Piece<T>,
-        distance: T,
-        metric: Metric,
-    ) -> Result<(Steps, Buffer<Pair>, Pairing)> {
-        let left = &piece.layer;
-        metric.check_pair(left, &self.layer)?;
+    ) -> Result<Candidates<'a, T>> {
+        metric.check_pair(&piece.layer, self.layer)?;
+        let left = piece.layer.searchable()?;
         let family = metric.choose([Family::Candidates, Family::GeodesicCandidates]);
         let (mut steps, rows) = (Steps::new::<T>(left.device(), family)?, left.row_count());
-        let near = [left.row_bounds()?.into(), Argument::pod(&distance)];
+        let near =
+            [&arguments![left.row_bounds()?, Argument::pod(&distance)][..], &self.tree.arguments()]
+                .concat();
         let counts = steps.buffer(rows + 1)?;
-        let sizes = [Argument::pod(&self.extent), (self.leaves() as u32).into(), (&counts).into()];
+        let lists = [&arguments![rows as u32][..], &near, &arguments![&counts]];
         // SAFETY: each left row has bounds and a count.
-        unsafe {
-            steps.launch_joined(
-                "candidate_shares",
-                rows,
-                &[&arguments![rows as u32], &near, &sizes],
-            )
-        }?;
+        unsafe { steps.launch_joined("candidate_shares", rows, &lists) }?;
         let shares = steps.shares(&counts, rows)?;
         let starts = steps.buffer::<u32>(shares.total + 1)?;
+        let notes = steps.buffer::<[u32; NOTED]>(shares.total)?;
         let pass = |steps: &mut Steps, is_counted: bool, pairs: &Buffer<Pair>| {
-            let output = arguments![&starts, u32::from(is_counted), pairs];
-            // SAFETY: each share has a start, and lists the pairs that it counted.
+            let output = arguments![NOTED as u32, &notes, &starts, u32::from(is_counted), pairs];
+            // SAFETY: each share has notes and a start, and lists the pairs that it counted.
             unsafe {
-                steps.launch_joined(
+                steps.launch_uneven(
                     "candidates",
                     shares.total,
-                    &[&shares.arguments, &near, &self.arguments(), &output],
+                    &[&shares.arguments, &near, &output],
                 )
             }
         };
@@ -87,32 +81,7 @@ impl<T: Real> RowTree<T> {
         piece.check_pairs(total)?;
         let pairs = steps.buffer(total)?;
         pass(&mut steps, true, &pairs)?;
-        let pairing = Pairing::listed(left, &self.layer, &pairs)?;
-        Ok((steps, pairs, pairing))
-    }
-}
-
-/// Where each candidate goes among those that passed.
-struct Kept {
-    starts: Buffer<u32>,
-    total: usize,
-}
-
-impl Kept {
-    fn count<T: Real>(steps: &mut Steps, verdicts: &Buffer<u8>) -> Result<Self> {
-        let (len, starts) = (verdicts.len(), steps.buffer(verdicts.len() + 1)?);
-        steps.switch::<T>(Family::Candidates)?;
-        // SAFETY: there is a count for each verdict.
-        unsafe { steps.launch("count_verdicts", len, arguments![len as u32, verdicts, &starts]) }?;
-        Ok(Self { total: steps.scan(&starts, len, "the pairs of a join")?, starts })
-    }
-
-    /// Downloads those of `items`, one for each candidate, that passed.
-    fn of<V: Pod>(&self, steps: &mut Steps, items: &Buffer<V>) -> Result<Vec<V>> {
-        let (kept, words) = (steps.buffer::<V>(self.total)?, size_of::<V>() as u32 / 4);
-        let arguments = arguments![items.len() as u32, &self.starts, words, items, &kept];
-        // SAFETY: there is room for each item that was counted.
-        unsafe { steps.launch("keep_counted", items.len(), arguments) }?;
-        Ok(steps.queue.read(&kept, 0..self.total)?)
+        let (sides, first_left) = ([left, self.layer], piece.first as u32);
+        Ok(Candidates { steps, family, sides, pairs, first_left, distance })
     }
 }

@@ -3,7 +3,7 @@
 use flatcl::{Device, Job, Rows};
 use geo_types::Point;
 
-use crate::{Input, Layer, Real, Result, stream};
+use crate::{Download, Input, Layer, Real, Result, stream};
 
 /// What can be joined to an [`Index`](crate::Index): any [`Input`], which streams through the device
 /// in chunks, or a [`Layer`] that is there already.
@@ -24,11 +24,11 @@ pub trait Left<T: Real> {
 
     /// Joins what `work` gives for each piece, and the number of the device that it is on.
     #[doc(hidden)]
-    fn in_pieces<Out: Send>(
+    fn in_pieces<D: Download>(
         &self,
         devices: &[Device],
-        work: impl Fn(usize, &Piece<T>) -> Result<Vec<Out>> + Sync,
-    ) -> Result<Vec<Out>>;
+        work: impl Fn(usize, &Piece<T>) -> Result<D> + Sync,
+    ) -> Result<Vec<D::Item>>;
 }
 
 /// Consecutive left rows on a device.
@@ -62,16 +62,16 @@ impl<I: Input + ?Sized> Left<I::Real> for I {
         Layer::upload(device, self)
     }
 
-    fn in_pieces<Out: Send>(
+    fn in_pieces<D: Download>(
         &self,
         devices: &[Device],
-        work: impl Fn(usize, &Piece<I::Real>) -> Result<Vec<Out>> + Sync,
-    ) -> Result<Vec<Out>> {
+        work: impl Fn(usize, &Piece<I::Real>) -> Result<D> + Sync,
+    ) -> Result<Vec<D::Item>> {
         let shapes = self.shapes();
         stream::run(&Job::new(devices, shapes.row_count()).reading(&shapes), |chunk| {
             let (layer, rows) = (stream::upload(chunk, &shapes)?, chunk.rows());
             let piece = Piece { layer, first: rows.start, can_be_halved: rows.len() > 1 };
-            Ok(chunk.emit(work(chunk.device, &piece)?)?)
+            work(chunk.device, &piece)?.emit(chunk)
         })
     }
 }
@@ -93,12 +93,12 @@ impl<T: Real> Left<T> for Layer<T> {
         Ok(self.clone())
     }
 
-    fn in_pieces<Out: Send>(
+    fn in_pieces<D: Download>(
         &self,
         devices: &[Device],
-        work: impl Fn(usize, &Piece<T>) -> Result<Vec<Out>> + Sync,
-    ) -> Result<Vec<Out>> {
+        work: impl Fn(usize, &Piece<T>) -> Result<D> + Sync,
+    ) -> Result<Vec<D::Item>> {
         let device = devices.iter().position(|device| device == self.device()).unwrap_or(0);
-        work(device, &Piece { layer: self.clone(), first: 0, can_be_halved: false })
+        work(device, &Piece { layer: self.clone(), first: 0, can_be_halved: false })?.download()
     }
 }

@@ -2,46 +2,29 @@
 
 mod candidates;
 mod left;
+mod matches;
 mod nearest;
 mod points;
 mod resident_points;
 mod rows;
+mod sift;
 
 use std::sync::OnceLock;
 
-use bytemuck::{Pod, Zeroable};
 use flatcl::{Buffer, Device, Resident};
 use geo_types::Point;
 
 pub use left::Left;
+pub use matches::{Neighbour, Pair};
 pub use nearest::{Exclude, Nearest};
 
-use crate::error::check_length;
+use crate::error::{check_count, check_length};
 use crate::layer::built_once;
-use crate::{Error, Layer, Metric, Pattern, Predicate, Real, Result};
+use crate::{Download, Error, Layer, Metric, Pattern, Predicate, Real, Result};
+use left::Piece;
+use matches::{Found, Match, add_up, in_order, tally};
 use points::PointIndex;
-use rows::RowTree;
-
-/// A match between a row of the left input and a row of the right, both counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
-#[repr(C)]
-pub struct Pair {
-    /// The row of the input that was joined.
-    pub left: u32,
-    /// The row of the indexed layer.
-    pub right: u32,
-}
-
-/// A match, and how far apart its two geometries are.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub struct Neighbour<T = f64> {
-    /// The row of the input that was joined.
-    pub left: u32,
-    /// The row of the indexed layer.
-    pub right: u32,
-    /// In the join's [`Metric`].
-    pub distance: T,
-}
+use rows::{Right, RowTree};
 
 /// An index of a layer that stays on the device, for join after join. Any thread may use it.
 ///
@@ -66,7 +49,7 @@ struct OnDevice<T: Real> {
 impl<T: Real> Layer<T> {
     /// An index of these rows, of any types.
     pub fn index(&self) -> Result<Index<T>> {
-        rows::check_count(self.row_count())?;
+        check_count("the number of rows in an index", self.row_count(), rows::MAX_ROWS)?;
         let copy = OnDevice { layer: self.clone(), grid: OnceLock::new(), tree: OnceLock::new() };
         Ok(Index { devices: vec![self.device().clone()], copies: vec![copy] })
     }
@@ -87,7 +70,7 @@ impl<T: Real> Index<T> {
     /// ```
     pub fn join(&self, left: &(impl Left<T> + ?Sized), predicate: Predicate) -> Result<Vec<Pair>> {
         check_join(predicate)?;
-        check_left_count(left.rows())?;
+        check_left_count(left)?;
         if let Some(points) = left.bare_points()
             && let Some(grids) = self.grids()?
         {
@@ -96,9 +79,7 @@ impl<T: Real> Index<T> {
         if let Some(pairs) = self.with_resident_points(left, predicate)? {
             return Ok(pairs);
         }
-        self.by_tree(left, |tree, piece| {
-            Ok(in_order(tree.matches(piece, predicate)?, piece.first as u32))
-        })
+        self.listed(left, |right, piece| right.matches(piece, predicate))
     }
 
     /// Every pair whose matrix fits `pattern`, which must ask for them to intersect.
@@ -121,25 +102,22 @@ impl<T: Real> Index<T> {
             let message = "a join cannot use a pattern that disjoint geometries may fit";
             return Err(Error::Argument(message.into()));
         }
-        check_left_count(left.rows())?;
-        self.by_tree(left, |tree, piece| {
-            Ok(in_order(tree.fits(piece, pattern)?, piece.first as u32))
-        })
+        self.listed(left, |right, piece| right.fits(piece, pattern))
     }
 
     /// For each row of the layer, how many left rows match it. Any number stream through the device.
     pub fn count(&self, left: &(impl Left<T> + ?Sized), predicate: Predicate) -> Result<Vec<u64>> {
         check_join(predicate)?;
-        let tallies = if let Some(points) = left.bare_points()
+        let rows = self.layer().row_count();
+        if let Some(points) = left.bare_points()
             && let Some(grids) = self.grids()?
         {
-            points::count(&self.devices, &grids, &points, predicate)?
-        } else if let Some(pairs) = self.with_resident_points(left, predicate)? {
-            self.tally(&pairs)
-        } else {
-            self.by_tree(left, |tree, piece| Ok(self.tally(&tree.matches(piece, predicate)?)))?
-        };
-        Ok(self.add_up(&tallies))
+            return Ok(add_up(&points::count(&self.devices, &grids, &points, predicate)?, rows));
+        }
+        if let Some(pairs) = self.with_resident_points(left, predicate)? {
+            return Ok(add_up(&tally(&pairs, rows), rows));
+        }
+        self.counted(left, |right, piece| right.matches(piece, predicate))
     }
 
     /// Every pair that is at most `distance` apart. With 0, those are the pairs that intersect.
@@ -150,11 +128,7 @@ impl<T: Real> Index<T> {
         metric: Metric,
     ) -> Result<Vec<Neighbour<T>>> {
         check_length("a distance", distance.into())?;
-        check_left_count(left.rows())?;
-        self.by_tree(left, |tree, piece| {
-            let (pairs, distances) = tree.neighbours(piece, distance, metric)?;
-            Ok(neighbours_in_order(&pairs, &distances, piece.first as u32))
-        })
+        self.listed(left, |right, piece| right.within(piece, distance, metric))
     }
 
     /// For each row of the layer, how many left rows are at most `distance` from it.
@@ -165,10 +139,7 @@ impl<T: Real> Index<T> {
         metric: Metric,
     ) -> Result<Vec<u64>> {
         check_length("a distance", distance.into())?;
-        let tallies = self.by_tree(left, |tree, piece| {
-            Ok(self.tally(&tree.matches_within(piece, distance, metric)?))
-        })?;
-        Ok(self.add_up(&tallies))
+        self.counted(left, |right, piece| right.within(piece, distance, metric))
     }
 
     /// For each left row, the rows of the layer that are nearest to it.
@@ -188,11 +159,7 @@ impl<T: Real> Index<T> {
         wanted: Nearest<T>,
     ) -> Result<Vec<Neighbour<T>>> {
         wanted.check()?;
-        check_left_count(left.rows())?;
-        self.by_tree(left, |tree, piece| {
-            let (pairs, distances) = tree.nearest(piece, &wanted)?;
-            Ok(neighbours_in_order(&pairs, &distances, piece.first as u32))
-        })
+        self.listed(left, |right, piece| right.nearest(piece, &wanted))
     }
 
     /// As [`join`](Self::join), for points on the device of an index of polygons, and with the pairs
@@ -226,9 +193,10 @@ impl<T: Real> Index<T> {
 
     /// The bytes that it takes on a device so far, besides the layer.
     pub fn bytes(&self) -> usize {
-        let OnDevice { grid, tree, .. } = &self.copies[0];
+        let OnDevice { layer, grid, tree } = &self.copies[0];
         grid.get().and_then(Option::as_ref).map_or(0, PointIndex::bytes)
             + tree.get().map_or(0, RowTree::bytes)
+            + layer.ordered_bytes()
     }
 
     fn grids(&self) -> Result<Option<Vec<&PointIndex<T>>>> {
@@ -239,38 +207,37 @@ impl<T: Real> Index<T> {
         each.collect::<Result<_>>().map_err(Error::in_right)
     }
 
-    fn by_tree<Out: Send>(
+    fn listed<M: Match>(
         &self,
         left: &(impl Left<T> + ?Sized),
-        work: impl Fn(&RowTree<T>, &left::Piece<T>) -> Result<Vec<Out>> + Sync,
-    ) -> Result<Vec<Out>> {
-        let trees = self.copies.iter().map(|it| built_once(&it.tree, || RowTree::build(&it.layer)));
-        let trees = trees.collect::<Result<Vec<_>>>().map_err(Error::in_right)?;
-        left.in_pieces(&self.devices, |device, piece| work(trees[device], piece))
+        find: impl Fn(&Right<T>, &Piece<T>) -> Result<Found<M>> + Sync,
+    ) -> Result<Vec<M>> {
+        check_left_count(left)?;
+        self.by_tree(left, find).map(in_order)
     }
 
-    fn tally(&self, pairs: &[Pair]) -> Vec<Tally> {
-        tally(pairs, self.layer().row_count())
+    fn counted(
+        &self,
+        left: &(impl Left<T> + ?Sized),
+        find: impl Fn(&Right<T>, &Piece<T>) -> Result<Found<Pair>> + Sync,
+    ) -> Result<Vec<u64>> {
+        let rows = self.layer().row_count();
+        let tallied =
+            |right: &Right<T>, piece: &Piece<T>| Ok(tally(&find(right, piece)?.download()?, rows));
+        Ok(add_up(&self.by_tree(left, tallied)?, rows))
     }
 
-    fn add_up(&self, tallies: &[Tally]) -> Vec<u64> {
-        let mut counts = vec![0; self.layer().row_count()];
-        tallies.iter().for_each(|(right, count)| counts[*right as usize] += u64::from(*count));
-        counts
+    fn by_tree<D: Download>(
+        &self,
+        left: &(impl Left<T> + ?Sized),
+        work: impl Fn(&Right<T>, &Piece<T>) -> Result<D> + Sync,
+    ) -> Result<Vec<D::Item>> {
+        let sides = self.copies.iter().map(|OnDevice { layer, tree, .. }| {
+            built_once(tree, || RowTree::build(layer))?.over(layer, left.rows())
+        });
+        let sides = sides.collect::<Result<Vec<_>>>().map_err(Error::in_right)?;
+        left.in_pieces(&self.devices, |device, piece| work(&sides[device], piece))
     }
-}
-
-/// A right row, and how many matches it has in one chunk.
-type Tally = (u32, u32);
-
-/// Takes time and room that follow the number of pairs.
-fn tally(pairs: &[Pair], rows: usize) -> Vec<Tally> {
-    if rows > pairs.len() {
-        return pairs.iter().map(|pair| (pair.right, 1)).collect();
-    }
-    let mut counts = vec![0; rows];
-    pairs.iter().for_each(|pair| counts[pair.right as usize] += 1);
-    (0..).zip(counts).filter(|(_, count)| *count > 0).collect()
 }
 
 fn check_join(predicate: Predicate) -> Result<()> {
@@ -278,30 +245,7 @@ fn check_join(predicate: Predicate) -> Result<()> {
     if predicate == Predicate::Disjoint { Err(Error::Argument(message.into())) } else { Ok(()) }
 }
 
-fn check_left_count(rows: usize) -> Result<()> {
-    let (what, limit) = ("the number of left rows in one join", 1 << u32::BITS);
-    if rows as u64 > limit { Err(Error::TooLarge { what, limit }) } else { Ok(()) }
-}
-
-/// The device lists a piece's pairs by left row, and each row's in the order of the tree.
-fn in_order(mut pairs: Vec<Pair>, first_left: u32) -> Vec<Pair> {
-    pairs.chunk_by_mut(|a, b| a.left == b.left).for_each(<[Pair]>::sort_unstable);
-    pairs.iter_mut().for_each(|pair| pair.left += first_left);
-    pairs
-}
-
-fn neighbours_in_order<T: Real>(
-    pairs: &[Pair],
-    distances: &[T],
-    first_left: u32,
-) -> Vec<Neighbour<T>> {
-    let each = pairs.iter().zip(distances).map(|(Pair { left, right }, distance)| Neighbour {
-        left: left + first_left,
-        right: *right,
-        distance: *distance,
-    });
-    let mut all: Vec<_> = each.collect();
-    all.chunk_by_mut(|a, b| a.left == b.left)
-        .for_each(|row| row.sort_unstable_by_key(|it| it.right));
-    all
+/// A pair numbers its left row in one word.
+fn check_left_count<T: Real>(left: &(impl Left<T> + ?Sized)) -> Result<()> {
+    check_count("the number of left rows in one join", left.rows(), 1 << u32::BITS)
 }

@@ -1,31 +1,27 @@
-// Orders rows so that neighbouring work-items search the same branches of a tree: a counting sort
-// by the cell, along a Z curve, that holds each row's corner. The order within a cell varies, and
-// changes no result.
+// Finds each left row's seed, which is the leaf at its own place along the tree's curve, and orders
+// the rows by that, so that neighbouring work-items search the same branches. It is a counting sort
+// by runs of 2^shift leaves. The order within a run varies, and changes no result.
 
-#include "flatcl/box.cl"
+#include "flatcl/join/rows.cl"
+#include "flatcl/tree/curve.cl"
 
-// Puts a zero before each of the low 16 bits.
-FLATCL_INLINE uint spread_bits(uint bits) {
-    bits = (bits | bits << 8) & 0x00ff00ffu;
-    bits = (bits | bits << 4) & 0x0f0f0f0fu;
-    bits = (bits | bits << 2) & 0x33333333u;
-    return (bits | bits << 1) & 0x55555555u;
-}
-
-// `extent` has `side` by `side` cells. Each row gets its cell, and its place there.
-__kernel void nearby_count(uint len, __global const real4 *restrict bounds, real4 extent, uint side,
+// Each row gets its seed, and its place in that run.
+__kernel void nearby_count(ROW_TREE_PARAMETERS, __global const uint2 *restrict keys, uint len,
+                           __global const real4 *restrict bounds, uint shift,
                            __global uint *restrict counts, __global uint2 *restrict places) {
-    uint row = get_global_id(0);
+    uint row = get_global_id(0), seed = 0;
     if (row >= len) return;
-    real2 at = (bounds[row].xy - extent.xy) / (extent.zw - extent.xy + REAL_MIN) * (real)side;
-    uint x = (uint)(int)lesser(side - 1, greater(0, at.x)),
-         y = (uint)(int)lesser(side - 1, greater(0, at.y));
-    uint cell = spread_bits(x) | spread_bits(y) << 1;
-    places[row] = (uint2)(cell, atomic_inc(&counts[cell]));
+    Tree tree = ROW_TREE;
+    uint2 key = box_along_curve(tree_bounds(tree), bounds[row]);
+    for (uint span = tree.leaves; span > 1; span -= span / 2) {
+        uint2 there = keys[seed + span / 2];
+        seed += (there.x < key.x) | ((there.x == key.x) & (there.y < key.y)) ? span / 2 : 0;
+    }
+    places[row] = (uint2)(seed, atomic_inc(&counts[seed >> shift]));
 }
 
-__kernel void nearby_place(uint len, __global const uint *restrict starts,
+__kernel void nearby_place(uint len, uint shift, __global const uint *restrict starts,
                            __global const uint2 *restrict places, __global uint *restrict order) {
     uint row = get_global_id(0);
-    if (row < len) order[starts[places[row].x] + places[row].y] = row;
+    if (row < len) order[starts[places[row].x >> shift] + places[row].y] = row;
 }

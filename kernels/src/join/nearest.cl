@@ -1,6 +1,7 @@
 // The k rows of an indexed layer that are nearest to each left row.
 
 #include "flatcl/distance/between.cl"
+#include "flatcl/join/matches.cl"
 #include "flatcl/join/nearby.cl"
 #include "flatcl/join/rows.cl"
 
@@ -57,12 +58,11 @@ FLATCL_INLINE bool is_listed(__global const uint2 *pairs, uint len, uint2 pair) 
 // At first, fills each row's `k` places in `best_rows` and `best`, and counts its neighbours in
 // `starts`. Once that is scanned, lists them, searching again only if ties did not fit.
 __kernel void nearest(LAYER_PARAMETERS(left), LAYER_PARAMETERS(right), ROW_TREE_PARAMETERS,
-                      __global const uint *restrict order, uint k, uint all_ties, real bound,
-                      __global const uint2 *restrict excluded, uint excluded_count,
-                      __global uint *restrict best_rows, __global real *restrict best,
-                      __global uint *restrict starts, uint is_counted,
-                      __global uint2 *restrict pairs, __global real *restrict distances,
-                      flatcl_faults faults) {
+                      __global const uint2 *restrict seeds, __global const uint *restrict order,
+                      uint k, uint all_ties, real bound, __global const uint2 *restrict excluded,
+                      uint excluded_count, __global uint *restrict best_rows,
+                      __global real *restrict best, __global uint *restrict starts, uint is_counted,
+                      uint first_left, __global Neighbour *restrict found, flatcl_faults faults) {
     flatcl_state state = flatcl_begin(faults);
     Layer left = LAYER(left, &state), right = LAYER(right, &state);
     if (state.row >= SHAPES(len)(left.all.shapes)) return;
@@ -71,33 +71,33 @@ __kernel void nearest(LAYER_PARAMETERS(left), LAYER_PARAMETERS(right), ROW_TREE_
     if (is_counted) {
         place = starts[row];
         uint count = starts[row + 1] - place;
-        for (uint i = 0; i < count && count <= k; i++) {
-            pairs[place + i] = (uint2)(row, heap.rows[i]);
-            distances[place + i] = heap.distances[i];
-        }
+        for (uint i = 0; i < count && count <= k; i++)
+            found[place + i] = (Neighbour){first_left + row, heap.rows[i], heap.distances[i]};
         if (count <= k) return;
         bound = heap.distances[0];
     }
-    Geometry own = geometry_at(left, row);
+    real4 box = left.bounds[row];
     Tree tree = ROW_TREE;
-    Search search;
-    search.waiting = 0;
-    if (vertex_count(&own) && tree.leaves)
-        search_start(&search, tree, 0, tree.leaves - 1, own.bounds, bound);
+    Branches branches;
+    Search search = search_around(&branches, tree, seeds[row].x, box);
     for (uint leaf; search_next(&search, tree, bound, &leaf);) {
         uint other = leaf_rows[leaf];
         // Nothing is nearer than 0, so only a lower row can take its place.
         if (!all_ties && heap.len == k && bound == 0 && other > heap.rows[0]) continue;
-        if (is_listed(excluded, excluded_count, (uint2)(row, other))) continue;
-        Geometry small = own, large = geometry_at(right, other);
-        put_smaller_first(&small, &large);
-        real distance = share_distance(&small, &large, whole_share(), bound, 0);
+        if (is_listed(excluded, excluded_count, (uint2)(first_left + row, other))) continue;
+        real4 there = node_box(tree, 0, leaf);
+        real distance;
+        if (same_point(box.xy, box.zw) && same_point(there.xy, there.zw)) {
+            distance = point_distance(box.xy, there.xy, bound);
+        } else {
+            Geometry small = geometry_at(left, row), large = geometry_at(right, other);
+            put_smaller_first(&small, &large);
+            distance = share_distance(&small, &large, whole_share(), bound, 0);
+        }
         if (distance == FAR || distance > bound) continue;
         if (is_counted) {
-            if (place < starts[row + 1]) {
-                pairs[place] = (uint2)(row, other);
-                distances[place++] = distance;
-            }
+            if (place < starts[row + 1])
+                found[place++] = (Neighbour){first_left + row, other, distance};
         } else if (heap.len < k) {
             heap_push(&heap, distance, other);
             if (heap.len == k) bound = heap.distances[0];

@@ -3,12 +3,12 @@
 use flatcl::{Argument, Buffer, Faults};
 
 use super::left::Piece;
-use super::rows::RowTree;
-use super::{Pair, in_order};
+use super::matches::{Found, Neighbour, Pair, in_order};
+use super::rows::Right;
 use crate::error::check_length;
 use crate::program::Family;
 use crate::steps::{Steps, arguments};
-use crate::{Error, Layer, Metric, Predicate, Real, Result};
+use crate::{Download, Error, Layer, Metric, Predicate, Real, Result};
 
 /// What [`Index::nearest`](crate::Index::nearest) looks for. By default, the one nearest on the plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,11 +61,11 @@ impl<T: Real> Nearest<T> {
     }
 }
 
-impl<T: Real> RowTree<T> {
-    pub fn nearest(&self, piece: &Piece<T>, wanted: &Nearest<T>) -> Result<(Vec<Pair>, Vec<T>)> {
-        let (left, k) = (&piece.layer, wanted.k.min(self.leaves()).max(1));
+impl<T: Real> Right<'_, T> {
+    pub fn nearest(&self, piece: &Piece<T>, wanted: &Nearest<T>) -> Result<Found<Neighbour<T>>> {
+        wanted.metric.check_pair(&piece.layer, self.layer)?;
+        let (left, k) = (piece.layer.searchable()?, wanted.k.min(self.layer.row_count()).max(1));
         let (rows, places) = (left.row_count(), left.row_count().saturating_mul(k));
-        wanted.metric.check_pair(left, &self.layer)?;
         piece.check_pairs(places)?;
         let excluded = self.excluded(piece, wanted.exclude)?;
         let family = wanted.metric.choose([Family::Nearest, Family::GeodesicNearest]);
@@ -78,57 +78,59 @@ impl<T: Real> RowTree<T> {
         let shared = [
             &left.arguments()?[..],
             &self.layer.arguments()?,
-            &self.arguments(),
-            &arguments![&order, k as u32, u32::from(wanted.all_ties), Argument::pod(&bound)],
+            &self.tree.arguments(),
+            &order,
+            &arguments![k as u32, u32::from(wanted.all_ties), Argument::pod(&bound)],
             &arguments![&excluded, excluded.len() as u32, &best_rows, &best, &starts],
         ]
         .concat();
-        let pass = |steps: &mut Steps, total: Option<usize>| -> Result<(Buffer<Pair>, Buffer<T>)> {
-            let len = total.unwrap_or(0);
-            let (pairs, distances) = (steps.buffer(len)?, steps.buffer(len)?);
-            let output = arguments![u32::from(total.is_some()), &pairs, &distances, Faults];
+        let pass = |steps: &mut Steps, total: Option<usize>| -> Result<Buffer<Neighbour<T>>> {
+            let found = steps.buffer(total.unwrap_or(0))?;
+            let output = arguments![u32::from(total.is_some()), piece.first as u32, &found, Faults];
             // SAFETY: each row has `k` places and a start, and lists no more than it counted.
-            unsafe { steps.launch_joined("nearest", rows, &[&shared, &output]) }?;
-            Ok((pairs, distances))
+            unsafe { steps.launch_uneven("nearest", rows, &[&shared, &output]) }?;
+            Ok(found)
         };
         pass(&mut steps, None)?;
         let total = steps.scan(&starts, rows, "the pairs of a join")?;
         piece.check_pairs(total)?;
-        let (pairs, distances) = pass(&mut steps, Some(total))?;
-        Ok((steps.queue.read(&pairs, 0..total)?, steps.queue.read(&distances, 0..total)?))
+        let found = pass(&mut steps, Some(total))?;
+        steps.finish().map(|()| Found(found))
     }
 
-    /// The rows of `left` in the order of `nearby.cl`.
-    fn nearby_order(&self, steps: &mut Steps, left: &Layer<T>) -> Result<Buffer<u32>> {
-        let rows = left.row_count();
-        let side = 1_usize << (rows.max(1).ilog2() / 2 + 1).min(10);
-        let counts = steps.zeros(side * side + 1)?;
-        let (places, order) = (steps.buffer::<[u32; 2]>(rows)?, steps.buffer(rows)?);
-        let grid =
-            arguments![rows as u32, left.row_bounds()?, Argument::pod(&self.extent), side as u32];
-        // SAFETY: each cell has a count, and each row bounds, a place, and one item of the order.
+    /// The seed of each row of `left`, and the rows in their order. See `nearby.cl`.
+    fn nearby_order(&self, steps: &mut Steps, left: &Layer<T>) -> Result<[Argument; 2]> {
+        let (rows, leaves) = (left.row_count(), self.layer.row_count());
+        let shift = (leaves / rows.max(1)).max(1).ilog2();
+        let runs = (leaves >> shift) + 1;
+        let counts = steps.zeros(runs + 1)?;
+        let (places, order) = (steps.buffer::<[u32; 2]>(rows)?, steps.buffer::<u32>(rows)?);
+        let placed = arguments![shift, &counts, &places];
+        let seeded = arguments![&self.tree.keys, rows as u32, left.row_bounds()?];
+        // SAFETY: each run has a count, and each row bounds, a place, and one item of the order.
         unsafe {
-            steps.launch_joined("nearby_count", rows, &[&grid, &arguments![&counts, &places]])?;
-            steps.scan(&counts, side * side, "the rows of a join")?;
-            steps.launch(
-                "nearby_place",
+            steps.launch_joined(
+                "nearby_count",
                 rows,
-                arguments![rows as u32, &counts, &places, &order],
+                &[&self.tree.arguments(), &seeded, &placed],
             )?;
+            steps.queue.queue_scan(&counts, 1, runs)?;
+            let lists = [&arguments![rows as u32][..], &placed, &arguments![&order]];
+            steps.launch_joined("nearby_place", rows, &lists)?;
         }
-        Ok(order)
+        Ok(arguments![&places, &order])
     }
 
-    /// Sorted, with left rows counted from the piece's first.
+    /// Sorted, with left rows counted from the first of the whole input.
     fn excluded(&self, piece: &Piece<T>, exclude: Exclude) -> Result<Vec<Pair>> {
         Ok(match exclude {
             Exclude::Nothing => Vec::new(),
-            Exclude::Equal => in_order(self.matches(piece, Predicate::Equals)?, 0),
+            Exclude::Equal => in_order(self.matches(piece, Predicate::Equals)?.download()?),
             Exclude::SameRow { first_left } => {
                 let own =
                     first_left.saturating_add(piece.first as u64)..self.layer.row_count() as u64;
-                let pairs = (0..piece.layer.row_count() as u32).zip(own);
-                pairs.map(|(left, right)| Pair { left, right: right as u32 }).collect()
+                let pairs = (piece.first..piece.first + piece.layer.row_count()).zip(own);
+                pairs.map(|(left, right)| Pair { left: left as u32, right: right as u32 }).collect()
             }
         })
     }

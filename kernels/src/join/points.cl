@@ -72,6 +72,6 @@ __kernel void bare_points(ShapeBatch restrict batch, __global uchar *restrict me
     if (GeoKind_is_Point(SHAPE(kind)(shape)) && PARTS(len)(parts) == 1)
         p = COORDS(at)(all.coords, PARTS(start)(parts));
     else if (PARTS(len)(parts) > 0)
-        flatcl_fail_at(&state, GEO_NOT_POLYGON, state.row);
+        flatcl_fail_at(&state, GEO_NOT_SINGLE_POINTS, state.row);
     ((__global real2 *)(memory + start))[state.row] = p;
 }

@@ -3,7 +3,7 @@
 use flatcl::{Argument, Buffer, Device, Faults, Job, Kernel, Queue, Resident, Rows};
 use geo_types::Point;
 
-use super::{Pair, Tally, tally};
+use super::matches::{Pair, Tally, tally};
 use crate::grid::Grid;
 use crate::program::Family;
 use crate::{Layer, Predicate, Real, Result};

@@ -1,4 +1,4 @@
-// The tree over a layer's rows: a leaf for each that is not empty, along a Hilbert curve.
+// The tree over a layer's rows: a leaf for each, along a Hilbert curve, and the empty ones last.
 
 #include "flatcl/tree/tree.cl"
 

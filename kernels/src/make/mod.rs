@@ -14,4 +14,4 @@ mod keep;
 mod peucker;
 mod points;
 
-pub(crate) use draft::{Draft, sizes};
+pub(crate) use draft::{Draft, Sizes, sizes};

@@ -55,7 +55,7 @@ impl<T: Real> Layer<T> {
         other: &Self,
         queue: impl FnOnce(&mut Steps, &Pairing) -> Result<Buffer<V::Stored>>,
     ) -> Result<Values<V>> {
-        let pairing = Pairing::row_by_row(self, other)?;
+        let pairing = Pairing::searchable(self, other)?;
         let mut steps = Steps::new::<T>(self.device(), Family::Tree)?;
         let results = queue(&mut steps, &pairing)?;
         steps.finish().map(|()| Values::new(results))
@@ -76,7 +76,7 @@ pub(crate) fn verdicts<T: Real>(
     // SAFETY: each pair has a word and a verdict.
     unsafe {
         let rest = arguments![&words, Faults];
-        steps.launch_joined(
+        steps.launch_uneven(
             "intersects",
             shares.total,
             &[&pairing.arguments, &shares.arguments, &rest],
@@ -113,7 +113,7 @@ fn cells<T: Real>(steps: &mut Steps, pairing: &Pairing, tests: [Test; 4]) -> Res
     let rest = arguments![&words, Argument::pod(&tests), Faults];
     // SAFETY: each pair has a word.
     unsafe {
-        steps.launch_joined("relate", shares.total, &[&pairing.arguments, &shares.arguments, &rest])
+        steps.launch_uneven("relate", shares.total, &[&pairing.arguments, &shares.arguments, &rest])
     }?;
     Ok(words)
 }

@@ -73,14 +73,13 @@ FLATCL_INLINE int compare_spoke(const Site *site, real2 from, real2 to) {
 __attribute__((noinline)) Surroundings look_around(const Geometry *g, const Site *site) {
     Surroundings found = {EXTERIOR, EXTERIOR, EXTERIOR, EXTERIOR, false};
     if (!boxes_meet(g->bounds, site->box)) return found;
-    real4 box = may_have_area(g) ? ray_box(site->box) : site->box;
     bool has_direction = !same_point(site->from, site->to), is_within = false;
     uint sides = 0, touched = 0, shown = 0, part = 0, line_ends = 0;
     // A bit for each dimension of which a ring passes through the site, or leaves it that way.
     uint on = 0, along = 0;
     Walk walk = walk_all(g);
     for (bool goes_on = true; goes_on;) {
-        goes_on = walk_next(g, &walk, box);
+        goes_on = may_have_area(g) ? walk_ray(g, &walk, site->box) : walk_next(g, &walk, site->box);
         if (!goes_on || walk.ring.part != part) {
             sides |= shown;
             touched += shown >= TOUCHED;

@@ -12,19 +12,19 @@
 typedef struct {
     // Where each row's slots start. A crowded row has one for each ring, and the others have none.
     __global const uint *starts;
-    // In y, the number among its row's rings of each slot's ring.
-    __global const uint2 *slots;
+    // In w, the number among its row's rings of each slot's ring.
+    __global const uint4 *slots;
     // A leaf for each slot.
     Tree tree;
 } RingIndex;
 
 #define SURVEY_PARAMETERS                                                                          \
-    LAYER_PARAMETERS(layer), SHARES_PARAMETERS, __global const uint2 *restrict ring_slots,         \
+    LAYER_PARAMETERS(layer), SHARES_PARAMETERS, __global const uint4 *restrict ring_slots,         \
         __global const real4 *ring_boxes
 #define RING_INDEX() ring_index_of(share_starts, share_rows, ring_slots, ring_boxes)
 
 FLATCL_INLINE RingIndex ring_index_of(__global const uint *share_starts, uint rows,
-                                      __global const uint2 *slots, __global const real4 *boxes) {
+                                      __global const uint4 *slots, __global const real4 *boxes) {
     RingIndex index = {share_starts + rows + 1, slots, {boxes, share_starts[2 * rows + 1]}};
     return index;
 }
@@ -46,35 +46,29 @@ typedef struct {
     // The first and the end of the rings' numbers.
     uint2 among;
     bool uses_tree;
-    // Slots, or without the tree ring numbers.
-    uint next;
+    // Over slots, or without the tree ring numbers.
+    Cursor cursor;
     uint end;
-    uint level;
-    uint top;
 } RingSearch;
 
 FLATCL_INLINE RingSearch search_rings(RingIndex index, uint row, uint2 among) {
-    RingSearch search = {0, among, among.y - among.x > FEW_RINGS, among.x, among.y, 0, 0};
+    RingSearch search = {0, among, among.y - among.x > FEW_RINGS, {among.x}, among.y};
     if (search.uses_tree) {
-        search.next = index.starts[row];
         search.end = index.starts[row + 1];
-        search.level = search.top = top_level(search.end - search.next);
+        search.cursor = cursor_over(index.starts[row], search.end);
     }
     return search;
 }
 
 FLATCL_INLINE bool next_ring(RingIndex index, RingSearch *search, real4 box) {
     if (!search->uses_tree) {
-        search->number = search->next++;
+        search->number = search->cursor.at++;
         return search->number < search->end;
     }
     do {
-        uint slot =
-            next_leaf(index.tree, search->next, search->end, search->level, search->top, box);
+        uint slot = next_leaf(index.tree, &search->cursor, search->end, box);
         if (slot >= search->end) return false;
-        search->number = index.slots[slot].y;
-        search->next = slot + 1;
-        search->level = min(level_starting_at(slot + 1), search->top);
+        search->number = index.slots[slot].w;
     } while (!is_among(search->number, search->among));
     return true;
 }
@@ -96,7 +90,7 @@ FLATCL_INLINE Nearby nearby_edges(const Geometry *g, RingIndex index, uint row, 
     Nearby near = {walk_range(g, 0, 0), search_rings(index, row, rings), (uint2)0, skipped};
     if (!near.rings.uses_tree) {
         near.pending = (uint2)(ring_vertices(g, rings.x).x, ring_vertices(g, rings.y - 1).y);
-        near.rings.next = near.rings.end;
+        near.rings.cursor.at = near.rings.end;
     }
     return near;
 }

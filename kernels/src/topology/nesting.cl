@@ -8,7 +8,7 @@
 FLATCL_INLINE bool leads_inside(const Geometry *g, uint2 vertices, real2 p, real2 q) {
     uint is_inside = 0;
     Walk walk = walk_range(g, vertices.x, vertices.y);
-    while (walk_next(g, &walk, ray_box(point_box(p)))) {
+    while (walk_ray(g, &walk, point_box(p))) {
         uint met = ray_meets(walk.a, walk.b, p);
         is_inside ^= met == 1;
         for (uint end = 0; met == BOUNDARY && end < 2; end++) {

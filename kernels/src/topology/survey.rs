@@ -31,12 +31,12 @@ impl Survey {
         let totals = steps.queue.scan(&starts, 2, rows)?;
         let (shares, slots) = (totals[0] as usize, totals[1] as usize);
         let (mut order, boxes) =
-            (steps.buffer::<[u32; 2]>(slots)?, steps.buffer::<[T; 4]>(tree::room_for(slots))?);
+            (steps.buffer::<[u32; 4]>(slots)?, steps.buffer::<[T; 4]>(tree::room_for(slots))?);
         let with = |order: Argument| {
             [&shapes[..], &arguments![&starts, rows as u32, order, &boxes]].concat()
         };
         if slots > 0 {
-            let unread = steps.buffer::<[u32; 2]>(0)?;
+            let unread = steps.buffer::<[u32; 4]>(0)?;
             // SAFETY: there is a key and a leaf for each slot, and the first kernel reads neither.
             unsafe {
                 let lists = [&with((&unread).into())[..], &arguments![&order, Faults]];

@@ -1,6 +1,7 @@
 // Builds trees: the leaves of a layer's segments, the levels above any leaves, and rows' bounds.
 
 #include "flatcl/geometry.cl"
+#include "flatcl/tree/curve.cl"
 #include "flatcl/tree/sort.cl"
 
 FLATCL_INLINE bool is_denormal(real x) {
@@ -8,12 +9,15 @@ FLATCL_INLINE bool is_denormal(real x) {
     return (words.x & 0x7fffffffu) <= REAL_FRACTION_MASK && ((words.x & 0x7fffffffu) | words.y);
 }
 
-// A leaf also covers the vertex after its own, where its last edge ends.
-__kernel void segment_leaves(LAYER_PARAMETERS(layer), __global real4 *boxes, uint flushes_denormals,
+// A leaf also covers the vertex after its own, where its last edge ends. `most_rings` is cleared
+// for `row_bounds`.
+__kernel void segment_leaves(LAYER_PARAMETERS(layer), __global real4 *boxes,
+                             __global uint *most_rings, uint flushes_denormals,
                              flatcl_faults faults) {
     flatcl_state state = flatcl_begin(faults);
     Layer layer = LAYER(layer, &state);
     if (state.row >= layer.tree.leaves) return;
+    if (state.row == 0) *most_rings = 0;
     uint first = state.row * LEAF_VERTICES;
     uint end = min(first + LEAF_VERTICES + 1, COORDS(len)(layer.all.coords));
     real4 box = EMPTY_BOX;
@@ -45,16 +49,32 @@ __kernel void tree_levels(__global real4 *boxes, uint start, uint leaves, uint b
     }
 }
 
-__kernel void row_bounds(LAYER_PARAMETERS(layer), __global real4 *bounds, flatcl_faults faults) {
+__kernel void row_bounds(LAYER_PARAMETERS(layer), __global real4 *bounds, __global uint *most_rings,
+                         uint few_rings, flatcl_faults faults) {
     flatcl_state state = flatcl_begin(faults);
     Layer layer = LAYER(layer, &state);
     if (state.row >= SHAPES(len)(layer.all.shapes)) return;
     Geometry g = geometry_at(layer, state.row);
     bounds[state.row] = range_bounds(&g, g.first, g.end);
+    if (RINGS(len)(g.rings) > few_rings) atomic_max(most_rings, RINGS(len)(g.rings));
+}
+
+__kernel void row_keys(LAYER_PARAMETERS(layer), __global uint4 *restrict entries,
+                       flatcl_faults faults) {
+    flatcl_state state = flatcl_begin(faults);
+    Layer layer = LAYER(layer, &state);
+    if (state.row >= SHAPES(len)(layer.all.shapes)) return;
+    uint2 key = box_along_curve(tree_bounds(layer.tree), layer.bounds[state.row]);
+    entries[state.row] = (uint4)(key, 0u, state.row);
 }
 
 // The leaves of a tree over rows.
 __kernel void gather_leaves(uint len, __global const real4 *restrict bounds,
-                            __global const uint *restrict rows, __global real4 *restrict leaves) {
-    if (get_global_id(0) < len) leaves[get_global_id(0)] = bounds[rows[get_global_id(0)]];
+                            __global const uint4 *restrict entries, __global uint *restrict rows,
+                            __global uint2 *restrict keys, __global real4 *restrict leaves) {
+    uint leaf = get_global_id(0);
+    if (leaf >= len) return;
+    keys[leaf] = entries[leaf].xy;
+    rows[leaf] = entries[leaf].w;
+    leaves[leaf] = bounds[entries[leaf].w];
 }

@@ -2,6 +2,7 @@
 
 mod arrangement;
 mod cases;
+mod crowded;
 mod distances;
 mod joins;
 mod lattice;
