@@ -6,6 +6,7 @@ use geo::{MapCoords, Translate};
 use geo_types::{Coord, Geometry, Point, Polygon, Rect};
 use rayon::prelude::*;
 
+use crate::relations::joins::counts;
 use crate::table::{Table, figure};
 use crate::timing::{median, patient};
 use crate::{Bench, Result, is_wanted, tg};
@@ -22,7 +23,28 @@ pub fn run(bench: &Bench) -> Result {
 pub fn run_others(bench: &Bench) -> Result {
     on_real_layers(bench, &["nyc_census_tracts", "buildings"], bench.size(10_000_000))?;
     let sizes = [bench.size(1_000_000), bench.size(100_000), 1000];
-    sizes.iter().try_for_each(|count| on_real_layers(bench, &["countries"], *count))
+    sizes.iter().try_for_each(|count| on_real_layers(bench, &["countries"], *count))?;
+    counted(bench)
+}
+
+/// The peer's time to count its pairs is left out.
+fn counted(bench: &Bench) -> Result {
+    let Some(layer) = data::real("countries") else { return Ok(()) };
+    let mut table = Table::new("Counts of points in polygons, host to host, index build included");
+    for count in [1000, bench.size(1_000_000), bench.size(10_000_000)] {
+        let work = format!("{count} uniform points counted in countries");
+        if !is_wanted(&work) {
+            continue;
+        }
+        let points = points::uniform(&points::edges(&layer), count);
+        let (peer_ms, runs) = patient(|| tg::join(&layer, &points));
+        let theirs = counts(runs.iter().flatten().map(|pair| pair.right), layer.len());
+        let (ms, ours) = median(|| {
+            Layer::upload(&bench.device, &layer)?.index()?.count(&points, Predicate::Intersects)
+        });
+        table.row(&work, "tg + rstar", (peer_ms, theirs), (ms, ours?), "")?;
+    }
+    Ok(())
 }
 
 fn on_real_layers(bench: &Bench, layers: &[&str], count: usize) -> Result {
@@ -43,6 +65,24 @@ fn on_real_layers(bench: &Bench, layers: &[&str], count: usize) -> Result {
     }
     table.mean();
     Ok(())
+}
+
+/// Long thin strips, 900 overlapping polygons, and a giant among 90,000 plots.
+pub fn awkward_layers() -> [Vec<Geometry>; 3] {
+    let slanted =
+        Polygon::new(vec![(0., 0.), (0.9, 0.), (500.9, 1000.), (500., 1000.)].into(), vec![]);
+    let strips = (0..1000).map(|n| slanted.translate(f64::from(n), 0.0).into());
+    let blot = crowds::coast(200);
+    let blots =
+        (0..900).map(|n| blot.translate(f64::from(n % 30) * 5.0, f64::from(n / 30) * 5.0).into());
+    let plot = |n: u32| {
+        Rect::new((0., 0.), (60., 60.)).to_polygon().map_coords(move |p| {
+            p + Coord::from((f64::from(n % 300), f64::from(n / 300))) * 130.0
+                - (19_000., 19_000.).into()
+        })
+    };
+    let plots = (0..90_000).map(plot).chain([crowds::coast(190_000)]).map(Geometry::from);
+    [strips.collect(), blots.collect(), plots.collect()]
 }
 
 /// Orders of points and shapes of polygons that do not suit a grid.
@@ -67,23 +107,11 @@ pub fn run_awkward(bench: &Bench) -> Result {
     points.par_sort_unstable_by(|a, b| a.x().total_cmp(&b.x()));
     row("sorted points in countries", &points, &countries)?;
 
-    let slanted =
-        Polygon::new(vec![(0., 0.), (0.9, 0.), (500.9, 1000.), (500., 1000.)].into(), vec![]);
-    let strips = (0..1000).map(|n| slanted.translate(f64::from(n), 0.0).into());
-    let blot = crowds::coast(200);
-    let blots =
-        (0..900).map(|n| blot.translate(f64::from(n % 30) * 5.0, f64::from(n / 30) * 5.0).into());
-    let plot = |n: u32| {
-        Rect::new((0., 0.), (60., 60.)).to_polygon().map_coords(move |p| {
-            p + Coord::from((f64::from(n % 300), f64::from(n / 300))) * 130.0
-                - (19_000., 19_000.).into()
-        })
-    };
-    let plots = (0..90_000).map(plot).chain([crowds::coast(190_000)]).map(Geometry::from);
+    let [strips, blots, plots] = awkward_layers();
     for (work, layer, count) in [
-        ("points in long thin strips", strips.collect::<Vec<Geometry>>(), count / 10),
-        ("points in 900 overlapping polygons", blots.collect(), count / 10),
-        ("points in a giant among 90000 plots", plots.collect(), count),
+        ("points in long thin strips", strips, count / 10),
+        ("points in 900 overlapping polygons", blots, count / 10),
+        ("points in a giant among 90000 plots", plots, count),
     ] {
         row(work, &points::uniform(&points::edges(&layer), count), &layer)?;
     }

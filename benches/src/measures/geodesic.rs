@@ -2,24 +2,18 @@
 
 use std::convert::identity;
 
-use flatcl_geo::{Layer, Metric, Nearest, Projection};
+use flatcl_geo::{Layer, Metric, Projection};
 use geo::{Distance, Geodesic, GeodesicArea, Length};
 use geo_types::Point;
 use proj_core::Transform;
-use rayon::prelude::*;
-use rstar::RTree;
-use rstar::primitives::GeomWithData;
 
-use super::{Peer, Race, Within, island, places, polygons, roads};
-use crate::timing::median;
+use super::{Peer, Race, island, places, polygons, roads};
 use crate::{Bench, Result};
 
 /// The round-off that GeographicLib states for an area, in square metres.
 const AREA_ROUND_OFF: f64 = 0.1;
 /// And for a length, in metres, over a road's few edges.
 const LENGTH_ROUND_OFF: f64 = 1e-7;
-/// How much further than the nearest place that of the shortest chord may be, in metres.
-const CHORD_ERROR: f64 = 1.0;
 
 pub fn run(bench: &Bench) -> Result {
     let mut race = Race::new(&bench.device, "Measures on the ellipsoid, and projections");
@@ -52,37 +46,7 @@ pub fn run(bench: &Bench) -> Result {
         )?;
         projections(&mut race, &from)?;
     }
-    if crate::is_wanted("nearest of places") { nearest_places(bench, &mut race) } else { Ok(()) }
-}
-
-/// Where a place is in space, in equatorial radii.
-fn in_space(place: &Point) -> [f64; 3] {
-    const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_141_317;
-    let ((east, front), (up, out)) =
-        (place.x().to_radians().sin_cos(), place.y().to_radians().sin_cos());
-    let radius = (1.0 - ECCENTRICITY_SQUARED * up * up).sqrt().recip();
-    [out * front, out * east, (1.0 - ECCENTRICITY_SQUARED) * up].map(|it| it * radius)
-}
-
-/// The peer finds the shortest chord, and measures the geodesic over it. Both build their index.
-fn nearest_places(bench: &Bench, race: &mut Race<'_>) -> Result {
-    let Some(all) = places(bench.size(2_000_000)) else { return Ok(()) };
-    let towns = &all[..all.len() / 10];
-    let astray =
-        |(p, i): (&Point, u32)| Point::new(p.x() * 0.999, p.y() + 0.1 * f64::from(i).sin());
-    let fixes: Vec<_> = all.iter().zip(0..).map(astray).collect();
-    let (peer_ms, theirs): (_, Vec<f64>) = median(|| {
-        let located = towns.par_iter().map(|town| GeomWithData::new(in_space(town), *town));
-        let tree = RTree::bulk_load(located.collect());
-        let nearest =
-            |fix: &Point| Some(Geodesic.distance(*fix, tree.nearest_neighbor(in_space(fix))?.data));
-        fixes.par_iter().map(|fix| nearest(fix).unwrap_or(f64::NAN)).collect()
-    });
-    let wanted = Nearest { metric: Metric::Geodesic, ..Nearest::default() };
-    let (ms, ours) = median(|| Layer::upload(race.device, towns)?.index()?.nearest(&fixes, wanted));
-    let ours = Within(ours?.iter().map(|it| it.distance).collect(), CHORD_ERROR);
-    let work = format!("nearest of {} places to {} fixes, host to host", towns.len(), fixes.len());
-    race.table.row(&work, "rstar, geo", (peer_ms, &theirs[..]), (ms, ours), "")
+    Ok(())
 }
 
 fn projections(race: &mut Race<'_>, places: &[Point]) -> Result {
