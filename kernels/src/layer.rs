@@ -3,6 +3,7 @@ use std::sync::{Arc, OnceLock};
 use flatcl::{Device, Resident};
 use geo_types::{Geometry, Point};
 
+use crate::grid::Grid;
 use crate::tree::Segments;
 use crate::unflatten::geometry_at;
 use crate::{Geometries, Input, Real, Result, Shape};
@@ -18,6 +19,7 @@ struct Shared<T: Real> {
     shapes: Resident<Shape<T>>,
     segments: OnceLock<Segments<T>>,
     lon_lat_checked: OnceLock<()>,
+    grid: OnceLock<Option<Grid<T>>>,
     bare_points: OnceLock<Option<Resident<Point<T>>>>,
 }
 
@@ -33,6 +35,7 @@ impl<T: Real> Layer<T> {
             shapes,
             segments: OnceLock::new(),
             lon_lat_checked: OnceLock::new(),
+            grid: OnceLock::new(),
             bare_points: OnceLock::new(),
         }))
     }
@@ -61,6 +64,17 @@ impl<T: Real> Layer<T> {
     /// Downloads the rows as columns.
     pub fn to_geometries(&self) -> Result<Geometries<T>> {
         Ok(self.shapes().to_batch()?)
+    }
+
+    /// Whether its sizes are those of rows that each have one point or none.
+    pub(crate) fn may_be_points(&self) -> bool {
+        let sizes = self.sizes();
+        sizes.vertices == sizes.parts && sizes.parts <= sizes.rows
+    }
+
+    /// The grid over its rows, which is built once, if they are polygons.
+    pub(crate) fn grid(&self) -> Result<Option<&Grid<T>>> {
+        built_once(&self.0.grid, || Grid::build(self.shapes())).map(Option::as_ref)
     }
 
     /// Set once it has passed [`check_lon_lat`](Self::check_lon_lat).

@@ -10,10 +10,10 @@ FLATCL_INLINE uint paired_row(Layer layer, uint is_listed, __global const uint *
     return is_listed ? *row : SHAPES(len)(layer.all.shapes) == 1 ? 0 : pair;
 }
 
+#define ROW_OF(layer, side, state, pair)                                                           \
+    paired_row(LAYER(layer, state), is_listed, (__global const uint *)(pairs + pair) + side, pair)
 #define PAIRED(layer, side, state, pair)                                                           \
-    geometry_at(LAYER(layer, state),                                                               \
-                paired_row(LAYER(layer, state), is_listed,                                         \
-                           (__global const uint *)(pairs + pair) + side, pair))
+    geometry_at(LAYER(layer, state), ROW_OF(layer, side, state, pair))
 
 // The two geometries of a pair.
 #define LEFT_OF(state, pair) PAIRED(left, 0, state, pair)
@@ -27,13 +27,26 @@ FLATCL_INLINE uint paired_row(Layer layer, uint is_listed, __global const uint *
 // The word that the shares of a pair pool their findings in has this bit if either side is null.
 #define NULL_PAIR 0x80000000u
 
+// As `Boxes` in `pairing.rs` numbers the ways.
+FLATCL_INLINE bool boxes_lie(uint way, real4 left, real4 right) {
+    return way == 1   ? boxes_meet(left, right)
+           : way == 2 ? box_covers(left, right)
+                      : way != 3 || box_covers(right, left);
+}
+
 // Counts the shares of each pair, and starts its word at `initial`. With `whole_collections`, all
 // the edges of a collection are work, whatever the size of the other side.
-__kernel void pair_shares(PAIRING_PARAMETERS, uint share_vertices, uint whole_collections,
+__kernel void pair_shares(PAIRING_PARAMETERS, uint way, uint share_vertices, uint whole_collections,
                           uint initial, __global uint *restrict counts,
                           __global uint *restrict words, flatcl_faults faults) {
     flatcl_state state = flatcl_begin(faults);
     if (state.row >= pair_count) return;
+    if (!boxes_lie(way, left_boxes[ROW_OF(left, 0, &state, state.row)],
+                   right_boxes[ROW_OF(right, 1, &state, state.row)])) {
+        counts[state.row] = 1;
+        words[state.row] = NULL_PAIR;
+        return;
+    }
     Geometry a = LEFT_OF(&state, state.row), b = RIGHT_OF(&state, state.row);
     uint vertices = min(vertex_count(&a), vertex_count(&b));
     if (whole_collections)

@@ -17,6 +17,15 @@ pub(crate) struct Pairing {
     vertices: Option<usize>,
 }
 
+/// How the boxes of a pair must lie for it to be worked on. As in `pairing.cl`.
+#[derive(Clone, Copy)]
+pub(crate) enum Boxes {
+    Any,
+    Meet,
+    LeftCovers,
+    RightCovers,
+}
+
 /// How many results two columns give row by row, where a single row stands for any number.
 pub(crate) fn paired_rows(left: usize, right: usize) -> Result<usize> {
     match (left, right) {
@@ -60,12 +69,23 @@ impl Pairing {
         whole_collections: bool,
         initial: u32,
     ) -> Result<(Shares, Buffer<u32>)> {
+        self.shares_if(steps, Boxes::Any, whole_collections, initial)
+    }
+
+    /// As [`shares`](Self::shares). A pair whose boxes lie otherwise is like one with a null.
+    pub fn shares_if(
+        &self,
+        steps: &mut Steps,
+        boxes: Boxes,
+        whole_collections: bool,
+        initial: u32,
+    ) -> Result<(Shares, Buffer<u32>)> {
         let (counts, words) = (steps.buffer(self.len + 1)?, steps.buffer(self.len)?);
         // A GPU with few pairs is mostly idle, and takes as long as its slowest work-item.
         let is_idle = self.len < FEW_PAIRS && steps.queue.device().info().kind != DeviceKind::Cpu;
         let vertices: u32 = if is_idle { 4 } else { 32 };
-        let rest =
-            arguments![vertices, u32::from(whole_collections), initial, &counts, &words, Faults];
+        let (boxes, whole_collections) = (boxes as u32, u32::from(whole_collections));
+        let rest = arguments![boxes, vertices, whole_collections, initial, &counts, &words, Faults];
         // SAFETY: each pair has a count and a word.
         unsafe { steps.launch_joined("pair_shares", self.len, &[&self.arguments, &rest]) }?;
         let most = self.vertices.map(|all| self.len + all / vertices as usize);

@@ -81,6 +81,7 @@ pub(crate) const FILES: &[(&str, &str)] = files! {
     "relate/matrix.cl"
     "relate/meets.cl"
     "relate/nodes.cl"
+    "relate/one_polygon.cl"
     "relate/probe.cl"
     "relate/relate.cl"
     "shape.cl"
@@ -156,6 +157,7 @@ families! {
     Grid: "join/points.cl";
     Intersects: "relate/intersects.cl";
     Nearest: "join/nearest.cl";
+    OnePolygon: "relate/one_polygon.cl";
     Relate: "relate/relate.cl";
     Affine: "make/affine.cl";
     Antimeridian: "make/antimeridian.cl";

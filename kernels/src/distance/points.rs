@@ -19,12 +19,8 @@ pub(super) fn measure<T: Real>(
     bound: T,
 ) -> Result<Option<Measured<T>>> {
     let (device, pairs) = (left.device(), paired_rows(left.row_count(), right.row_count())?);
-    let may_be_points = |layer: &Layer<T>| {
-        let sizes = layer.sizes();
-        sizes.vertices == sizes.parts && sizes.parts <= sizes.rows
-    };
     let is_exact = T::IS_DOUBLE || (metric == Metric::Planar && device.capabilities().denormals);
-    if !(pairs > 0 && is_exact && may_be_points(left) && may_be_points(right)) {
+    if !(pairs > 0 && is_exact && left.may_be_points() && right.may_be_points()) {
         return Ok(None);
     }
     let family = metric.choose([Family::PointDistance, Family::GeodesicPointDistance]);

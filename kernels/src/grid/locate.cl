@@ -34,3 +34,12 @@ FLATCL_INLINE uint locate_in_entry(__global const uint *leaf, uint3 entry, Coord
     }
     return is_inside ? INTERIOR : EXTERIOR;
 }
+
+// Where a finite point lies in the polygon of a grid that has only one.
+FLATCL_INLINE uint locate_in_only_row(__global const uint *index, real4 frame, Coords coords,
+                                      real2 p) {
+    uint cell = cell_of(index, frame, p);
+    if (cell < CELL_LEAF) return cell >> 30;
+    __global const uint *leaf = index + (cell & ~CELL_KIND);
+    return leaf[0] ? locate_in_entry(leaf, vload3(0, leaf + 1), coords, p) : EXTERIOR;
+}

@@ -1,6 +1,7 @@
 //! How two geometries lie to one another. `nodes.cl` has the method.
 
 mod matrix;
+mod one_polygon;
 mod predicate;
 
 use flatcl::{Argument, Buffer, Faults};
@@ -8,7 +9,7 @@ use flatcl::{Argument, Buffer, Faults};
 pub use matrix::{Matrix, Pattern};
 pub use predicate::Predicate;
 
-use crate::pairing::Pairing;
+use crate::pairing::{Boxes, Pairing};
 use crate::program::Family;
 use crate::steps::{Steps, arguments};
 use crate::{Layer, Real, Result, Value, Values};
@@ -28,6 +29,9 @@ impl<T: Real> Layer<T> {
     /// # Ok::<(), flatcl_geo::Error>(())
     /// ```
     pub fn satisfies(&self, predicate: Predicate, other: &Self) -> Result<Values<bool>> {
+        if let Some(verdicts) = one_polygon::verdicts(self, predicate, other)? {
+            return Ok(verdicts);
+        }
         self.related(other, |steps, pairing| verdicts::<T>(steps, pairing, predicate))
     }
 
@@ -42,7 +46,9 @@ impl<T: Real> Layer<T> {
     /// # Ok::<(), flatcl_geo::Error>(())
     /// ```
     pub fn relate(&self, other: &Self) -> Result<Values<Option<Matrix>>> {
-        self.related(other, |steps, pairing| cells::<T>(steps, pairing, [Test::EVERY_CELL; 4]))
+        self.related(other, |steps, pairing| {
+            cells::<T>(steps, pairing, [Test::EVERY_CELL; 4], Boxes::Any)
+        })
     }
 
     /// Whether each [matrix](Self::relate) fits `pattern`.
@@ -69,9 +75,10 @@ pub(crate) fn verdicts<T: Real>(
     predicate: Predicate,
 ) -> Result<Buffer<u8>> {
     if let Some(tests) = predicate.tests() {
-        return tested::<T>(steps, pairing, tests);
+        return tested::<T>(steps, pairing, tests, predicate.boxes());
     }
-    let (shares, words) = pairing.shares(steps.switch::<T>(Family::Intersects)?, false, 0)?;
+    steps.switch::<T>(Family::Intersects)?;
+    let (shares, words) = pairing.shares_if(steps, predicate.boxes(), false, 0)?;
     let (verdicts, wanted) = (steps.buffer(pairing.len)?, predicate == Predicate::Intersects);
     // SAFETY: each pair has a word and a verdict.
     unsafe {
@@ -96,11 +103,17 @@ pub(crate) fn fits<T: Real>(
     pairing: &Pairing,
     pattern: Pattern,
 ) -> Result<Buffer<u8>> {
-    tested::<T>(steps, pairing, [pattern.test(); 4])
+    let boxes = if pattern.needs_contact() { Boxes::Meet } else { Boxes::Any };
+    tested::<T>(steps, pairing, [pattern.test(); 4], boxes)
 }
 
-fn tested<T: Real>(steps: &mut Steps, pairing: &Pairing, tests: [Test; 4]) -> Result<Buffer<u8>> {
-    let (words, verdicts) = (cells::<T>(steps, pairing, tests)?, steps.buffer(pairing.len)?);
+fn tested<T: Real>(
+    steps: &mut Steps,
+    pairing: &Pairing,
+    tests: [Test; 4],
+    boxes: Boxes,
+) -> Result<Buffer<u8>> {
+    let (words, verdicts) = (cells::<T>(steps, pairing, tests, boxes)?, steps.buffer(pairing.len)?);
     let arguments = arguments![pairing.len as u32, &words, Argument::pod(&tests), &verdicts];
     // SAFETY: each pair has a word and a verdict.
     unsafe { steps.launch("relate_verdicts", pairing.len, arguments) }?;
@@ -108,8 +121,13 @@ fn tested<T: Real>(steps: &mut Steps, pairing: &Pairing, tests: [Test; 4]) -> Re
 }
 
 /// As much of each pair's matrix as its test needs.
-fn cells<T: Real>(steps: &mut Steps, pairing: &Pairing, tests: [Test; 4]) -> Result<Buffer<u32>> {
-    let (shares, words) = pairing.shares(steps.switch::<T>(Family::Relate)?, true, 0)?;
+fn cells<T: Real>(
+    steps: &mut Steps,
+    pairing: &Pairing,
+    tests: [Test; 4],
+    boxes: Boxes,
+) -> Result<Buffer<u32>> {
+    let (shares, words) = pairing.shares_if(steps.switch::<T>(Family::Relate)?, boxes, true, 0)?;
     let rest = arguments![&words, Argument::pod(&tests), Faults];
     // SAFETY: each pair has a word.
     unsafe {

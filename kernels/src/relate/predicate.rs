@@ -2,6 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::matrix::Test;
+use crate::pairing::Boxes;
 use crate::{Error, Result};
 
 /// A relation between two geometries, read as "left P right", with GEOS's meaning. It parses from and
@@ -70,6 +71,16 @@ impl Predicate {
             Self::Covers => Self::CoveredBy,
             Self::CoveredBy => Self::Covers,
             _ => self,
+        }
+    }
+
+    /// How two geometries' boxes must lie for it to hold.
+    pub(super) fn boxes(self) -> Boxes {
+        match self {
+            Self::Disjoint => Boxes::Any,
+            Self::Contains | Self::Covers => Boxes::LeftCovers,
+            Self::Within | Self::CoveredBy | Self::Equals => Boxes::RightCovers,
+            Self::Intersects | Self::Touches | Self::Crosses | Self::Overlaps => Boxes::Meet,
         }
     }
 

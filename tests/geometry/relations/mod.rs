@@ -7,6 +7,7 @@ mod distances;
 mod joins;
 mod lattice;
 mod matrices;
+mod one_polygon;
 mod real;
 
 use flatcl_geo::{Input, Layer, Metric, Predicate, stream_pairs};
