@@ -18,12 +18,12 @@ use crate::{Error, Result, Rows};
 const CHUNK_BYTES: usize = 2 << 20;
 /// A GPU's driver takes one command at a time from all lanes, so a job wants few chunks: one of up to
 /// the least size, then `OVERLAPPING_CHUNKS`, and then more of the greatest size.
-const GPU_CHUNK_BYTES: RangeInclusive<usize> = 16 << 20..=48 << 20;
-const OVERLAPPING_CHUNKS: usize = 4;
+const GPU_CHUNK_BYTES: RangeInclusive<usize> = 16 << 20..=32 << 20;
+const OVERLAPPING_CHUNKS: usize = 6;
 /// What a thread flattens at a time. Rows differ in size, and it should still fit a pinned slot.
 const PART_BYTES: usize = SLOT_BYTES / 4 * 3;
 /// Bounds the work in one launch, since a display driver resets a GPU that is busy for seconds.
-const CHUNK_ROWS: usize = 1 << 20;
+const CHUNK_ROWS: usize = 1 << 21;
 const MAX_LANES: usize = 16;
 /// The share of the memory that chunks' inputs may take. Outputs and working memory are expected to fit
 /// in the rest, since the lanes seldom need their most at once.
