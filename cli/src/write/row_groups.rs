@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Result, anyhow};
@@ -31,10 +32,15 @@ const NUMBERS_DICTIONARY_BYTES: usize = 128 << 10;
 pub struct RowGroups {
     file: SerializedFileWriter<File>,
     columns: ArrowRowGroupWriterFactory,
-    /// The rows of the group that is not yet full, and their size.
-    open: Vec<RecordBatch>,
-    bytes: usize,
+    /// The last of `encoding`, unless that is full.
+    open: Option<Open>,
     encoding: VecDeque<JoinHandle<Result<Vec<ArrowColumnChunk>>>>,
+}
+
+struct Open {
+    batches: Sender<RecordBatch>,
+    rows: usize,
+    bytes: usize,
 }
 
 impl RowGroups {
@@ -53,39 +59,40 @@ impl RowGroups {
         let options = options.with_properties(properties.build());
         let writer = ArrowWriter::try_new_with_options(file, Arc::clone(schema), options)?;
         let (file, columns) = writer.into_serialized_writer()?;
-        Ok(RowGroups { file, columns, open: Vec::new(), bytes: 0, encoding: VecDeque::new() })
+        Ok(RowGroups { file, columns, open: None, encoding: VecDeque::new() })
     }
 
     pub fn write(&mut self, batch: RecordBatch) -> Result<()> {
+        if batch.num_rows() == 0 {
+            return Ok(());
+        }
+        let mut open = self.open.take().map_or_else(|| self.start_group(), Ok)?;
+        open.rows += batch.num_rows();
         for column in batch.columns() {
-            self.bytes += column.to_data().get_slice_memory_size()?;
+            open.bytes += column.to_data().get_slice_memory_size()?;
         }
-        self.open.push(batch);
-        let rows: usize = self.open.iter().map(RecordBatch::num_rows).sum();
-        if rows >= GROUP_ROWS || self.bytes >= GROUP_BYTES {
-            self.end_group()?;
-        }
+        // An encoder that has failed says why when it is joined.
+        _ = open.batches.send(batch);
+        self.append_until(usize::MAX)?;
+        self.open = (open.rows < GROUP_ROWS && open.bytes < GROUP_BYTES).then_some(open);
         Ok(())
     }
 
     pub fn finish(mut self, metadata: Vec<KeyValue>) -> Result<()> {
-        if self.open.iter().any(|batch| batch.num_rows() > 0) {
-            self.end_group()?;
-        }
+        self.open = None;
         self.append_until(0)?;
         metadata.into_iter().for_each(|entry| self.file.append_key_value_metadata(entry));
         self.file.close()?;
         Ok(())
     }
 
-    fn end_group(&mut self) -> Result<()> {
+    fn start_group(&mut self) -> Result<Open> {
         self.append_until(rayon::current_num_threads().min(MAX_WIDTH) - 1)?;
         let index = self.file.flushed_row_groups().len() + self.encoding.len();
-        let (writers, batches) =
-            (self.columns.create_column_writers(index)?, std::mem::take(&mut self.open));
-        self.bytes = 0;
-        self.encoding.push_back(thread::spawn(move || encode(writers, batches)));
-        Ok(())
+        let (writers, (batches, received)) =
+            (self.columns.create_column_writers(index)?, channel());
+        self.encoding.push_back(thread::spawn(move || encode(writers, received)));
+        Ok(Open { batches, rows: 0, bytes: 0 })
     }
 
     /// Appends the groups that are ready, and waits for more until at most `most` are left.
@@ -106,7 +113,7 @@ impl RowGroups {
 
 fn encode(
     mut writers: Vec<ArrowColumnWriter>,
-    batches: Vec<RecordBatch>,
+    batches: Receiver<RecordBatch>,
 ) -> Result<Vec<ArrowColumnChunk>> {
     for batch in batches {
         let mut writers = writers.iter_mut();

@@ -54,6 +54,7 @@ functions! {
     type_id = "GEOSGeomTypeId_r" (Raw, Raw) -> c_int;
     dimensions = "GEOSGeom_getCoordinateDimension_r" (Raw, Raw) -> c_int;
     extent = "GEOSGeom_getExtent_r" (Raw, Raw, *mut f64, *mut f64, *mut f64, *mut f64) -> c_int;
+    vertex_count = "GEOSGetNumCoordinates_r" (Raw, Raw) -> c_int;
     member_count = "GEOSGetNumGeometries_r" (Raw, Raw) -> c_int;
     member = "GEOSGetGeometryN_r" (Raw, Raw, c_int) -> Raw;
     shell = "GEOSGetExteriorRing_r" (Raw, Raw) -> Raw;

@@ -6,7 +6,7 @@ use std::ptr;
 use flatcl::{Batch, Part, Rows};
 use flatcl_geo::wkb::MAX_NESTING;
 use flatcl_geo::{Error, GeometryBuilder, Shape};
-use geo_types::{Geometry, GeometryCollection, LineString, Point, Polygon};
+use geo_types::{Coord, Geometry, GeometryCollection, LineString, Point, Polygon};
 use pyo3::exceptions::PyTypeError;
 use pyo3::ffi::{Py_TYPE, PyObject};
 use pyo3::prelude::*;
@@ -98,7 +98,8 @@ impl Rows for Objects {
     }
 
     fn part(&self, rows: Range<usize>) -> flatcl::Result<Part<'_, Shape>> {
-        let mut reader = Reader { context: self.api.context(), coords: Vec::new() };
+        let mut reader =
+            Reader { context: self.api.context(), coords: Vec::new(), spare: Vec::new() };
         let mut builder = GeometryBuilder::new();
         let too_large = |_: Error| flatcl::Error::TooLarge { path: "coordinates".into() };
         for (raw, row) in self.geometries(&self.objects[rows]).zip(0..) {
@@ -107,7 +108,9 @@ impl Rows for Objects {
                 continue;
             };
             let unreadable = |cause| flatcl::Error::Unreadable { row, cause };
-            builder.push(&reader.geometry(raw, 0).map_err(unreadable)?).map_err(too_large)?;
+            let geometry = reader.geometry(raw, 0).map_err(unreadable)?;
+            builder.push(&geometry).map_err(too_large)?;
+            reader.recycle(geometry);
         }
         builder.finish().map(Part::from).map_err(too_large)
     }
@@ -149,9 +152,19 @@ struct Reader<'a> {
     context: Context<'a>,
     /// `Coord` has no C layout, so GEOS writes here first.
     coords: Vec<[f64; 2]>,
+    /// The storage of the last row's line or shell, for the next.
+    spare: Vec<Coord>,
 }
 
 impl Reader<'_> {
+    fn recycle(&mut self, geometry: Geometry) {
+        match geometry {
+            Geometry::LineString(line) => self.spare = line.0,
+            Geometry::Polygon(polygon) => self.spare = polygon.into_inner().0.0,
+            _ => {}
+        }
+    }
+
     fn geometry(&mut self, raw: Raw, depth: usize) -> Result<Geometry, String> {
         // SAFETY: the geometry is live.
         Ok(match unsafe { (self.context.api.type_id)(self.context.raw, raw) } {
@@ -198,7 +211,10 @@ impl Reader<'_> {
             self.coords.resize(size as usize, [0.0; 2]);
             (api.copy)(*context, sequence, self.coords.as_mut_ptr().cast(), 0, 0);
         }
-        self.coords.iter().copied().collect()
+        let mut line = std::mem::take(&mut self.spare);
+        line.clear();
+        line.extend(self.coords.iter().map(|&xy| Coord::from(xy)));
+        LineString(line)
     }
 
     fn polygon(&mut self, raw: Raw) -> Polygon {
@@ -206,6 +222,10 @@ impl Reader<'_> {
         // SAFETY: the geometry is a live polygon, with that many holes.
         unsafe {
             let shell = self.line((api.shell)(context, raw));
+            // Asking for the holes costs a `dynamic_cast`, and counting vertices does not.
+            if usize::try_from((api.vertex_count)(context, raw)) == Ok(shell.0.len()) {
+                return Polygon::new(shell, Vec::new());
+            }
             let holes = 0..(api.hole_count)(context, raw);
             Polygon::new(shell, holes.map(|n| self.line((api.hole)(context, raw, n))).collect())
         }
