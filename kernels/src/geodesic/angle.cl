@@ -37,7 +37,26 @@ FLATCL_INLINE double2 turn_between(double2 from, double2 to) {
     return turned_by(to, (double2)(from.x, -from.y));
 }
 
-FLATCL_INLINE double radians_of(double2 v) { return atan2(v.y, v.x); }
+// The arctangent, for up to a sixteenth of a turn: a Chebyshev fit, good to 6e-18 of its value.
+FLATCL_INLINE double small_atan(double x) {
+    double xx = x * x, sum = fma(xx, -0.019162068915902577, 0.03921955253255129);
+    sum = fma(xx, fma(xx, sum, -0.05085030492810941), 0.058580687568615106);
+    sum = fma(xx, fma(xx, sum, -0.06664502215671447), 0.07692182535116648);
+    sum = fma(xx, fma(xx, sum, -0.09090904549884611), 0.11111111014561013);
+    sum = fma(xx, fma(xx, sum, -0.14285714284657894), 0.1999999999999548);
+    return fma(x * xx, fma(xx, sum, -1 / 3.0), x);
+}
+
+// As `atan2`, which on PoCL takes several times as long, for a finite direction of any length.
+FLATCL_INLINE double radians_of(double2 v) {
+    double x = fabs(v.x), y = fabs(v.y), low = y > x ? x : y, high = y > x ? y : x;
+    bool is_diagonal = low > (M_SQRT2 - 1) * high;
+    double rise = is_diagonal ? low - high : low, run = is_diagonal ? low + high : high;
+    double angle = (is_diagonal ? M_PI_4 : 0) + small_atan(rise / (run == 0 ? 1 : run));
+    angle = y > x ? M_PI_2 - angle : angle;
+    angle = as_long(v.x) < 0 ? M_PI - angle : angle;
+    return as_long(v.y) < 0 ? -angle : angle;
+}
 
 // The degrees east from one longitude to another, the short way round.
 FLATCL_INLINE double degrees_east(double from, double to) {

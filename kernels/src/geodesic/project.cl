@@ -94,8 +94,12 @@ FLATCL_INLINE double2 utm_of(double2 p, double meridian, double equator) {
     return UTM_RADIUS * z.yx + (double2)(FALSE_EASTING, equator);
 }
 
+// The cosh and sinh of what is within `UTM_REACH`, or a little past it.
 FLATCL_INLINE double2 hyperbolic_of(double x) {
-    double lean = sinh(x);
+    double sum = 1;
+#pragma unroll
+    for (int n = 22; n > 0; n -= 2) sum = fma(x * x * (1.0 / (n * (n + 1))), sum, 1.0);
+    double lean = x * sum;
     return (double2)(sqrt(1 + lean * lean), lean);
 }
 
@@ -106,7 +110,7 @@ FLATCL_INLINE double2 utm_place(double2 p, double meridian, double equator) {
     double2 along = direction_of_degrees(z.x / RADIANS_PER_DEGREE), aside = hyperbolic_of(z.y);
     double2 up = (double2)(sqrt(along.x * along.x + aside.y * aside.y), along.y) / aside.x;
     double lat = radians_of(up) + sine_series(TO_LATITUDE, up, (double2)(1, 0)).x;
-    double lon = meridian + atan2(aside.y, along.x) / RADIANS_PER_DEGREE;
+    double lon = meridian + radians_of((double2)(along.x, aside.y)) / RADIANS_PER_DEGREE;
     return (double2)(degrees_east(0, lon), lat / RADIANS_PER_DEGREE);
 }
 
