@@ -68,7 +68,7 @@ def somewhere_in(crs):
 @pytest.mark.parametrize(
     "code",
     [
-        *(f"EPSG:{code}" for code in [2053, 2056, 3003, 3031, 3078, 3375, 3413, 3577, 5070, 5514]),
+        *(f"EPSG:{code}" for code in [2053, 2056, 3003, 3031, 3067, 3078, 3375, 3413, 3577, 5070, 5514]),
         *(f"EPSG:{code}" for code in [6933, 21781, 27200, 27572, 28355, 28404, 28992, 31370]),
         "ESRI:54009",
     ],
@@ -134,6 +134,14 @@ def test_another_proj_s_files_are_not_read(flatcl, tmp_path, monkeypatch):
     monkeypatch.setenv("PROJ_DATA", str(tmp_path))
     done = flatcl("apply", tmp_path / "in.csv", "to_crs=27700")
     assert 'datum shift "OSGB36 to WGS 84 (6)", good to 2 m' in done.stderr
+
+
+def test_web_mercator_with_heights_is_measured_on_the_ellipsoid_and_keeps_them(flatcl, tmp_path):
+    frame(["LINESTRING (0 8399738, 1000 8399738)"], "EPSG:3857+5703").to_file(tmp_path / "in.shp")
+    flatcl("measure", tmp_path / "in.shp", "--ops", "length", "-o", tmp_path / "out.parquet")
+    measured = read(tmp_path / "out.parquet")
+    assert measured["length"][0] == pytest.approx(501.3, abs=0.1)
+    assert measured.crs.is_compound
 
 
 def sampled_codes(count):

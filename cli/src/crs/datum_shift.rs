@@ -125,8 +125,10 @@ impl Leg {
         let [lon, lat] = self.angles[0].to_degrees(position);
         let margin = if reach == Reach::Near { MARGIN } else { 0.0 };
         let covers = |area: &Area| {
+            let east = lon - area.west + margin;
+            let east = if (0.0..360.0).contains(&east) { east } else { east.rem_euclid(360.0) };
             (area.south - margin..=area.north + margin).contains(&lat)
-                && (lon - area.west + margin).rem_euclid(360.0) <= width(area) + 2.0 * margin
+                && east <= width(area) + 2.0 * margin
         };
         self.shifts.iter().zip(ready).find_map(|(shift, pipeline)| {
             (reach == Reach::Anywhere || shift.area.as_ref().is_none_or(covers)).then_some(())?;

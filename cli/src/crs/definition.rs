@@ -12,6 +12,8 @@ pub struct Definition {
     /// What PROJ reads it from: its identifier if it is registered, and otherwise its text.
     pub source: String,
     pub is_registered: bool,
+    /// The identifier of the horizontal part of a compound CRS.
+    pub horizontal_part: Option<String>,
     pub name: String,
     pub unit: Unit,
     /// Whether its ellipsoid is over 1% off the Earth's size.
@@ -60,7 +62,16 @@ impl Definition {
             (_, false, metres) => Unit::Metres(metres),
         };
         let is_off_earth = crs.radius().is_ok_and(|own| (own / EARTH_RADIUS - 1.0).abs() > 0.01);
-        Ok(Definition { source, is_registered, name: whole.name(), unit, is_off_earth })
+        let identifier = || crs.identifier().or_else(|| Some(recognised(&crs)?.0));
+        let horizontal_part = whole.is_compound().then(identifier).flatten();
+        Ok(Definition {
+            source,
+            is_registered,
+            horizontal_part,
+            name: whole.name(),
+            unit,
+            is_off_earth,
+        })
     }
 
     /// Most jobs are in one of these, and so never open the registry.
@@ -75,7 +86,14 @@ impl Definition {
             }
         };
         let source = format!("EPSG:{code}");
-        Some(Definition { source, is_registered: true, name, unit, is_off_earth: false })
+        Some(Definition {
+            source,
+            is_registered: true,
+            horizontal_part: None,
+            name,
+            unit,
+            is_off_earth: false,
+        })
     }
 
     pub fn horizontal(&self) -> Result<Horizontal> {
@@ -96,6 +114,7 @@ fn recognised(whole: &Object) -> Option<(String, Object)> {
         .into_iter()
         .flat_map(|authority| whole.lookalikes(authority))
         .filter(|known| Horizontal::of(known).is_ok_and(|known| known.is_same_as(&own)))
+        .filter(|known| !whole.is_compound() || known.is_equivalent_to(whole))
         .find_map(|known| Some((known.identifier()?, known)))
 }
 

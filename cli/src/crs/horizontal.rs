@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::proj::{Direction, Object, Pipeline};
+use super::proj::{Direction, NO_STEPS, Object, Pipeline};
 
 pub struct Horizontal {
     pub crs: Object,
@@ -105,7 +105,7 @@ impl Horizontal {
         let shifts = self.crs.base()?.operations_to(&other.crs.base()?);
         Ok(shifts.first().is_some_and(|best| {
             best.accuracy().is_some_and(|metres| metres <= 0.1)
-                && best.steps().is_ok_and(|steps| steps == "+proj=noop")
+                && best.steps().is_ok_and(|steps| steps == NO_STEPS)
         }))
     }
 

@@ -107,15 +107,27 @@ impl Crs {
         stated_code(&self.identifier()?)
     }
 
+    /// The EPSG code of what it is without any heights.
+    fn horizontal_code(&self) -> Option<u32> {
+        let part = self.definition().ok().and_then(|own| own.horizontal_part.as_deref());
+        part.map_or_else(|| self.code(), stated_code)
+    }
+
+    /// 3785 is its withdrawn code.
+    fn is_web_mercator(&self) -> bool {
+        matches!(self.horizontal_code(), Some(WEB_MERCATOR | 3785))
+    }
+
     pub fn same_as(&self, other: &Crs) -> bool {
         let identifier = || self.identifier().is_some_and(|own| other.identifier() == Some(own));
         if self.0.text == other.0.text || identifier() {
             return true;
         }
+        if let (Some(a), Some(b)) = (self.on_device(), other.on_device()) {
+            return a == b;
+        }
         let (Ok(a), Ok(b)) = (self.definition(), other.definition()) else { return false };
-        // These two tests spare most pairs the registry.
         a.unit.is_like(b.unit)
-            && (self.on_device().is_none() || other.on_device().is_none())
             && a.horizontal().is_ok_and(|a| b.horizontal().is_ok_and(|b| a.is_same_as(&b)))
     }
 
@@ -142,7 +154,7 @@ impl Crs {
 
     /// Whether planar areas and lengths in this CRS say little about the ground.
     pub fn is_measured_on_ellipsoid(&self) -> bool {
-        self.is_geographic() || self.code() == Some(WEB_MERCATOR)
+        self.is_geographic() || self.is_web_mercator()
     }
 
     /// The name of the coordinates' unit.
@@ -167,7 +179,7 @@ impl Crs {
 
     /// The projection of WGS 84 that this is, if a device can make it.
     pub fn on_device(&self) -> Option<Projection> {
-        match self.code()? {
+        match self.horizontal_code()? {
             WEB_MERCATOR => Some(Projection::WebMercator),
             code => utm_zone(code).map(|(zone, south)| Projection::Utm { zone, south }),
         }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail, ensure};
 use flatcl_geo::{Layer, Metric, Projection, Scale};
 
-use super::{Crs, WEB_MERCATOR};
+use super::Crs;
 use crate::options::Usage;
 
 const UNITS: [(&str, f64); 4] = [("km", 1000.0), ("m", 1.0), ("ft", 0.3048), ("mi", 1609.344)];
@@ -62,9 +62,7 @@ impl Ruler {
                 );
                 on_ellipsoid(Scale::Geodesic)
             }
-            Some(crs) if !planar && crs.code() == Some(WEB_MERCATOR) => {
-                on_ellipsoid(Scale::WebMercator)
-            }
+            Some(crs) if !planar && crs.is_web_mercator() => on_ellipsoid(Scale::WebMercator),
             _ => Ruler {
                 scale: Scale::Planar,
                 unit: crs.map_or("the coordinates' unit", Crs::unit),

@@ -87,7 +87,8 @@ impl RowGroups {
     }
 
     fn start_group(&mut self) -> Result<Open> {
-        self.append_until(rayon::current_num_threads().min(MAX_WIDTH) - 1)?;
+        // Encoding is at most about half of a job.
+        self.append_until((rayon::current_num_threads() / 2).clamp(1, MAX_WIDTH) - 1)?;
         let index = self.file.flushed_row_groups().len() + self.encoding.len();
         let (writers, (batches, received)) =
             (self.columns.create_column_writers(index)?, channel());

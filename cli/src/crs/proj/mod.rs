@@ -7,7 +7,7 @@ mod object;
 mod pipeline;
 
 pub use object::{Area, Object};
-pub use pipeline::{Direction, Pipeline};
+pub use pipeline::{Direction, NO_STEPS, Pipeline};
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
