@@ -22,6 +22,7 @@ pub mod arrow;
 mod bare_points;
 mod builder;
 mod columns;
+mod crew;
 mod distance;
 mod encode;
 mod error;

@@ -21,6 +21,7 @@ pub(crate) const FILES: &[(&str, &str)] = files! {
     "geodesic/project.cl"
     "geodesic/wgs84.cl"
     "contact.cl"
+    "crew.cl"
     "distance/between.cl"
     "distance/distance.cl"
     "distance/ellipsoid.cl"
@@ -48,8 +49,11 @@ pub(crate) const FILES: &[(&str, &str)] = files! {
     "make/antimeridian.cl"
     "make/arrays.cl"
     "make/clip/clip.cl"
+    "make/clip/cycles.cl"
     "make/clip/ends.cl"
     "make/clip/mates.cl"
+    "make/clip/order.cl"
+    "make/clip/place.cl"
     "make/clip/records.cl"
     "make/clip/trace.cl"
     "make/clip/window.cl"
@@ -58,14 +62,18 @@ pub(crate) const FILES: &[(&str, &str)] = files! {
     "make/gather.cl"
     "make/ground.cl"
     "make/grow.cl"
-    "make/hull.cl"
+    "make/hull/chain.cl"
+    "make/hull/hull.cl"
     "make/keep.cl"
     "make/peucker/chord.cl"
     "make/peucker/peucker.cl"
+    "make/peucker/sections.cl"
     "make/peucker/strip.cl"
+    "make/peucker/stubborn.cl"
     "make/points.cl"
     "make/runs.cl"
     "make/single.cl"
+    "make/sort.cl"
     "measure/area.cl"
     "measure/centroid.cl"
     "measure/counts.cl"
@@ -163,7 +171,7 @@ families! {
     Antimeridian: "make/antimeridian.cl";
     Clip: "make/clip/clip.cl";
     Densify: "make/densify.cl";
-    Hull: "make/hull.cl";
+    Hull: "make/hull/hull.cl";
     Envelope: "make/envelope.cl";
     Gather: "make/gather.cl";
     Peucker: "make/peucker/peucker.cl";
@@ -188,7 +196,7 @@ impl Family {
     }
 
     /// The ellipsoid's families, which are named for it, have no program for `f32`.
-    fn needs_f64(self) -> bool {
+    pub fn needs_f64(self) -> bool {
         self.text().0[0].contains("Geodesic")
     }
 

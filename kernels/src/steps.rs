@@ -17,7 +17,7 @@ const UNEVEN_GROUP: usize = 32;
 
 pub(crate) struct Steps {
     pub queue: Queue,
-    program: Program,
+    pub program: Program,
 }
 
 /// Rows that are each split into one or more shares, a work-item for each. See `steps.cl`.

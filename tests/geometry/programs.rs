@@ -41,3 +41,15 @@ fn oclgrind_finds_none_where_new_geometry_is_made() {
     ]);
     assert_eq!(reports, "");
 }
+
+/// Oclgrind counts as a GPU, so its crews have many lanes, where a CPU's have one.
+#[test]
+fn oclgrind_finds_none_where_work_groups_share_a_row() {
+    let reports = oclgrind::reports_unoptimised(&[
+        "crews_find_the_hulls",
+        "crews_keep_the_vertices",
+        "crews_give_the_parts",
+        "crews_hand_on_the_cells",
+    ]);
+    assert_eq!(reports, "");
+}

@@ -112,6 +112,15 @@ fn frechet_is_the_whole_table_wherever_tiles_cut_it() {
 }
 
 #[test]
+fn crews_hand_on_the_cells_of_a_table() {
+    let rng = &mut SmallRng::seed_from_u64(7);
+    let a: LineString = drift(rng, 260, 0.01);
+    let b: LineString = a.coords().map(|p| (p.x + 0.1 * rng.random::<f64>(), p.y)).collect();
+    let expected = by_table(&a, &b, on_plane);
+    assert_eq!(frechet(&[a], &[b], Metric::Planar), [expected]);
+}
+
+#[test]
 fn on_the_ellipsoid_both_are_in_metres() {
     let rng = &mut SmallRng::seed_from_u64(7);
     let mut line = |row: usize| -> LineString {

@@ -34,7 +34,7 @@ impl<T: Real> Layer<T> {
         let detoured = unsafe {
             steps.launch_joined(
                 "find_crossings",
-                sizes.runs(),
+                sizes.runs(self.device()),
                 &[&input, &arguments![&flags, Faults]],
             )?;
             if steps.queue.read(&flags, sizes.rings..sizes.rings + 1)? == [0] {
@@ -43,12 +43,13 @@ impl<T: Real> Layer<T> {
             let counts = steps.buffer(sizes.vertices + 1)?;
             steps.launch_joined(
                 "count_detours",
-                sizes.runs(),
+                sizes.runs(self.device()),
                 &[&input, &arguments![&flags, &counts]],
             )?;
             let draft = Draft::grown(&mut steps, sizes, &counts, "the result of a split")?;
-            let lists = [&input[..], &self.arguments()?, &arguments![&counts], &draft.arrays()];
-            steps.launch_joined("write_detours", sizes.most(), &lists)?;
+            let more = arguments![&flags, &counts];
+            let lists = [&input[..], &self.arguments()?, &more, &draft.arrays()];
+            steps.launch_joined("write_detours", sizes.most(self.device()), &lists)?;
             draft.finish(&mut steps)?
         };
         let map =

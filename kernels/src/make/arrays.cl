@@ -8,6 +8,7 @@ typedef struct {
     uint rows, parts, rings, vertices;
     // Where each column starts, in units of 64 bytes.
     uint starts[6];
+    uint run;
 } ArrayTable;
 
 typedef struct {
@@ -21,6 +22,8 @@ typedef struct {
     // For each ring.
     __global uint *vertex_starts;
     __global real2 *coords;
+    // The vertices in a run of `runs.cl`.
+    uint run;
 } Arrays;
 
 #define ARRAYS_PARAMETERS(name) __global uchar *restrict name##_memory, ArrayTable name##_table
@@ -34,6 +37,7 @@ FLATCL_INLINE Arrays arrays_of(__global uchar *memory, ArrayTable table) {
     all.ring_starts = (__global uint *)(memory + ((size_t)table.starts[3] << 6));
     all.vertex_starts = (__global uint *)(memory + ((size_t)table.starts[4] << 6));
     all.coords = (__global real2 *)(memory + ((size_t)table.starts[5] << 6));
+    all.run = table.run;
     return all;
 }
 

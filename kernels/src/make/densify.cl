@@ -25,7 +25,7 @@ FLATCL_INLINE bool is_one_point(Arrays in, RingAt ring) {
 __kernel void count_steps(ARRAYS_PARAMETERS(in), real longest, uint scale,
                           __global uint *restrict counts, flatcl_faults faults) {
     Arrays in = ARRAYS(in);
-    uint2 run = my_run(in.vertices);
+    uint2 run = my_run(in);
     if (run.x >= run.y) return;
     RingAt ring = ring_at(in, run.x);
     for (uint vertex = run.x; vertex < run.y; vertex++) {
@@ -51,7 +51,7 @@ __kernel void write_steps(ARRAYS_PARAMETERS(in), __global const uint *restrict s
     if (row < in.rows)
         out.kinds[row] =
             kind_with_parts(in.kinds[row], in.part_starts[row + 1] - in.part_starts[row]);
-    uint2 run = my_run(out.vertices);
+    uint2 run = my_run(out);
     for (uint to = run.x, vertex = 0; to < run.y;) {
         bool is_near = to > run.x && starts[vertex + 1] > to;
         if (!is_near) vertex = list_between(starts, vertex, in.vertices, to);

@@ -33,10 +33,10 @@ impl<T: Real> Layer<T> {
         let more = arguments![Argument::pod(&longest), scale as u32, &counts, Faults];
         // SAFETY: there is a count for each vertex, and the draft has what they add up to.
         unsafe {
-            steps.launch_joined("count_steps", sizes.runs(), &[&input, &more])?;
+            steps.launch_joined("count_steps", sizes.runs(self.device()), &[&input, &more])?;
             let draft = Draft::grown(&mut steps, sizes, &counts, "the result of `densify`")?;
             let lists = [&input[..], &arguments![&counts], &draft.arrays()];
-            steps.launch_joined("write_steps", draft.sizes().most(), &lists)?;
+            steps.launch_joined("write_steps", draft.sizes().most(self.device()), &lists)?;
             draft.finish(&mut steps)
         }
     }

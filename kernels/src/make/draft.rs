@@ -1,14 +1,19 @@
 //! A layer that kernels are filling. `arrays.cl` is the device's side.
 
-use flatcl::{Argument, Buffer, Resident};
+use flatcl::{Argument, Buffer, Device, Resident};
 
+use crate::crew::is_cpu;
 use crate::steps::Steps;
 use crate::{Layer, Real, Result, Shape};
 
 /// The unit in which columns' starts are given.
 const COLUMN_ALIGN: usize = 64;
-/// As in `runs.cl`.
-const VERTICES_IN_RUN: usize = 16;
+
+/// Each run starts with a search for its ring, but a GPU does best where neighbouring work-items read
+/// neighbouring vertices.
+fn vertices_in_run(device: &Device) -> usize {
+    if is_cpu(device) { 64 } else { 4 }
+}
 
 /// How many of each a layer has in all.
 #[derive(Clone, Copy, Debug)]
@@ -21,13 +26,13 @@ pub(crate) struct Sizes {
 
 impl Sizes {
     /// The work-items of a kernel in which each takes a run of vertices.
-    pub fn runs(self) -> usize {
-        self.vertices.div_ceil(VERTICES_IN_RUN)
+    pub fn runs(self, device: &Device) -> usize {
+        self.vertices.div_ceil(vertices_in_run(device))
     }
 
     /// The work-items of a kernel in which each takes a run of vertices, a ring, a part and a row.
-    pub fn most(self) -> usize {
-        self.runs().max(self.rings).max(self.rows)
+    pub fn most(self, device: &Device) -> usize {
+        self.runs(device).max(self.rings).max(self.rows)
     }
 }
 
@@ -46,8 +51,9 @@ pub(crate) fn sizes<T: Real>(shapes: &Resident<Shape<T>>) -> Sizes {
 
 fn arrays<T: Real>(shapes: &Resident<Shape<T>>) -> [Argument; 2] {
     let starts = shapes.column_starts().iter().map(|start| start / COLUMN_ALIGN);
-    let mut words = shapes.domain_lens().iter().copied().chain(starts);
-    let table: [u32; 10] = std::array::from_fn(|_| words.next().map_or(0, |word| word as u32));
+    let run = vertices_in_run(shapes.device());
+    let mut words = shapes.domain_lens().iter().copied().chain(starts).chain([run]);
+    let table: [u32; 11] = std::array::from_fn(|_| words.next().map_or(0, |word| word as u32));
     [(&memory(shapes)).into(), Argument::pod(&table)]
 }
 

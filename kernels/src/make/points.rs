@@ -1,6 +1,7 @@
 use flatcl::Buffer;
 
 use super::Draft;
+use super::draft::Sizes;
 use crate::program::Family;
 use crate::steps::{Steps, arguments};
 use crate::{Layer, Real, Result};
@@ -15,13 +16,25 @@ impl<T: Real> Layer<T> {
     ) -> Result<Self> {
         let (rows, input) = (self.row_count(), self.arrays());
         assert_eq!(points.len(), rows);
-        let counts = steps.switch::<T>(Family::Points)?.buffer(2 * (rows + 1))?;
-        // SAFETY: the counts are those of `single.cl`, and there is a point for each row.
+        steps.switch::<T>(Family::Points)?;
+        let write = |steps: &mut Steps, len: usize, starts: &Buffer<u32>| -> Result<Draft<T>> {
+            let draft = Draft::new(steps, Sizes { rows, parts: len, rings: len, vertices: len })?;
+            let lists = [&input[..], &draft.arrays(), &arguments![starts, points]];
+            // SAFETY: `starts` is as the kernel says, and there is a point for each row.
+            unsafe { steps.launch_joined("write_points", rows, &lists) }.map(|()| draft)
+        };
+        // Few layers have an empty row, so it is quicker to try without counting.
+        let has_empty_row = steps.zeros(1)?;
+        let mut draft = write(steps, rows, &has_empty_row)?;
+        // SAFETY: there is a count for each row, and the last draft has what they add up to.
         unsafe {
-            steps.launch_joined("count_points", rows, &[&input, &arguments![&counts]])?;
-            let draft = Draft::of_single_rings(steps, &counts, rows)?;
-            let more = arguments![&counts, points];
-            steps.launch_joined("write_points", rows, &[&input, &draft.arrays(), &more])?;
+            if steps.queue.read(&has_empty_row, 0..1)? != [0] {
+                drop(draft);
+                let counts = steps.buffer(rows + 1)?;
+                steps.launch_joined("count_points", rows, &[&input, &arguments![&counts]])?;
+                let len = steps.scan(&counts, rows, "the points of a layer")?;
+                draft = write(steps, len, &counts)?;
+            }
             draft.finish(steps)
         }
     }

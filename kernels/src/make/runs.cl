@@ -2,13 +2,10 @@
 
 #include "flatcl/make/arrays.cl"
 
-// As in `draft.rs`.
-#define VERTICES_IN_RUN 16u
-
-// The first and the end of this work-item's run, out of `vertices`.
-FLATCL_INLINE uint2 my_run(uint vertices) {
-    uint item = min((uint)get_global_id(0), vertices / VERTICES_IN_RUN + 1);
-    return min((uint2)(item, item + 1) * VERTICES_IN_RUN, (uint2)vertices);
+// The first and the end of this work-item's run.
+FLATCL_INLINE uint2 my_run(Arrays all) {
+    uint item = min((uint)get_global_id(0), all.vertices / all.run + 1);
+    return min((uint2)(item, item + 1) * all.run, (uint2)all.vertices);
 }
 
 typedef struct {

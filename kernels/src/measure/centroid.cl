@@ -19,11 +19,16 @@ FLATCL_INLINE centroid_sum centroid_of_edges(MeasuredRing ring, uint first, uint
     real area = 0, line = a.x * 0 + a.y * 0;
     for (uint i = first; i < last; i++) {
         real2 b = ring.coords[i + 1] - origin;
-        real fan = a.x * b.y - a.y * b.x, step = length_of_step(b - a);
+        real fan = a.x * b.y - a.y * b.x;
         area += fan;
         area_moment += fan * (a + b);
-        line += step;
-        line_moment += step * (a + b);
+        if (ring.skips_lines) {
+            line += fan * 0;
+        } else {
+            real step = length_of_step(b - a);
+            line += step;
+            line_moment += step * (a + b);
+        }
         a = b;
     }
     return (centroid_sum)((real4)(area_moment, area, 0), (real4)(line_moment, line, 0), (real4)0,
@@ -48,6 +53,8 @@ FLATCL_INLINE real2 centroid_from(centroid_sum sum) {
 FLATCL_INLINE bool centroid_is_finite(centroid_sum sum) {
     return real_is_finite(sum.s6) && (sum.sa == 0 || coord_is_finite(centroid_from(sum)));
 }
+
+FLATCL_INLINE bool centroid_needs_lines(centroid_sum sum) { return sum.s2 == 0; }
 
 GEO_DEFINE_SUM(centroid_sum_of, centroid)
 

@@ -10,8 +10,10 @@ use crate::steps::{Steps, arguments};
 use crate::{Layer, Real, Result, Values};
 
 /// As in `sum.cl`.
-const BLOCK_VERTICES: usize = 128;
-const MERGED_BLOCKS: usize = 128;
+const PLANAR_BLOCK_VERTICES: usize = 64;
+const GEODESIC_BLOCK_VERTICES: usize = 32;
+/// How many of a row's blocks are merged after each launch.
+const MERGED_BLOCKS: [u32; 4] = [1, 32, 1024, 1 << 31];
 
 impl<T: Real> Layer<T> {
     /// The area of each row, in the square of the coordinates' unit: each shell's less its holes'.
@@ -65,20 +67,22 @@ impl<T: Real> Layer<T> {
     fn sum<R: Pod>(&self, family: Family, width: usize) -> Result<(Steps, Buffer<R>)> {
         let mut steps = Steps::new::<T>(self.device(), family)?;
         let (sizes, input) = (self.sizes(), self.arrays());
-        let slots = sizes.vertices.div_ceil(BLOCK_VERTICES / 2);
+        let block =
+            if family.needs_f64() { GEODESIC_BLOCK_VERTICES } else { PLANAR_BLOCK_VERTICES };
+        let slots = sizes.vertices.div_ceil(block / 2);
         let (slot_rows, ended) = (steps.buffer::<u32>(slots)?, steps.buffer::<[u32; 2]>(slots)?);
         let (sums, results) = (steps.buffer::<T>(3 * width * slots)?, steps.buffer(sizes.rows)?);
         let more = arguments![&slot_rows, &ended, &sums, &results, Faults];
         // Every other part has a vertex, so no row has more blocks than this.
-        let blocks = (sizes.vertices - sizes.parts + 1).div_ceil(BLOCK_VERTICES);
+        let blocks = (sizes.vertices - sizes.parts + 1).div_ceil(block);
         // SAFETY: the buffers have the items that `sum.cl` lists for each slot and row.
         unsafe {
             steps.launch_joined("measure_small_rows", sizes.rows, &[&input, &more])?;
             if blocks > 1 {
                 steps.launch_joined("measure_blocks", slots, &[&input, &more])?;
             }
-            for stride in [1, MERGED_BLOCKS].into_iter().filter(|stride| blocks > *stride) {
-                let all = [&input[..], &more, &arguments![stride as u32]];
+            for step in MERGED_BLOCKS.windows(2).filter(|step| blocks > step[0] as usize) {
+                let all = [&input[..], &more, &arguments![step[0], step[1]]];
                 steps.launch_joined("merge_blocks", slots, &all)?;
             }
         }

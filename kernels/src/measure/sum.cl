@@ -11,11 +11,14 @@
 #include "flatcl/geodesic/measures.cl"
 #endif
 
-#define BLOCK_VERTICES 128u
+// As in `mod.rs`. An edge on the ellipsoid takes far longer.
+#if GEO_GEODESIC
+#define BLOCK_VERTICES 32u
+#else
+#define BLOCK_VERTICES 64u
+#endif
 // There is a slot at every so many of the layer's vertices, so a large row has one for each block.
 #define SLOT_VERTICES (BLOCK_VERTICES / 2)
-// How many blocks one work-item merges at first.
-#define MERGED_BLOCKS 128u
 #define NONE 0xffffffffu
 
 typedef MEASURE(sum) Sum;
@@ -65,6 +68,18 @@ FLATCL_INLINE MEASURE(result) result_of_row(Arrays in, uint row, Sum total, flat
     return in.kinds[row] == GeoKind_tag_Null ? (MEASURE(result))REAL_NAN : MEASURE(from)(total);
 }
 
+// From `ring`, which is the first of `part`, to `end`.
+FLATCL_INLINE Sum sum_of_rings(Arrays in, uint part, uint ring, uint end, bool skips_lines) {
+    Sum total = 0;
+    for (; ring < end; ring++) {
+        part += ring == in.ring_starts[part + 1];
+        MeasuredRing whole = ring_in_part(in, part, ring);
+        whole.skips_lines = skips_lines;
+        total += MEASURE(of_ring)(whole, MEASURE(of_edges)(whole, whole.start, whole.end - 1));
+    }
+    return total;
+}
+
 __kernel void measure_small_rows(SUM_PARAMETERS) {
     Arrays in = ARRAYS(in);
     uint row = get_global_id(0);
@@ -76,12 +91,10 @@ __kernel void measure_small_rows(SUM_PARAMETERS) {
     for (uint slot = slots_before(first); slot < slots_before(end); slot++)
         slot_rows[slot] = is_large ? row : NONE;
     if (is_large) return;
-    Sum total = 0;
-    for (; ring < ring_end; ring++) {
-        part += ring == in.ring_starts[part + 1];
-        MeasuredRing whole = ring_in_part(in, part, ring);
-        total += MEASURE(of_ring)(whole, MEASURE(of_edges)(whole, whole.start, whole.end - 1));
-    }
+    bool skips_lines = first < end && dimension_at(in, part) == GeoDimension_tag_Area;
+    Sum total = sum_of_rings(in, part, ring, ring_end, skips_lines);
+    if (skips_lines && MEASURE(needs_lines)(total))
+        total = sum_of_rings(in, part, ring, ring_end, false);
     results[row] = result_of_row(in, row, total, faults);
 }
 
@@ -125,18 +138,17 @@ __kernel void measure_blocks(SUM_PARAMETERS) {
     store_span(span, slot, ended, block_sums);
 }
 
-// With a `stride` of 1, the first slot of each run of blocks merges the run. For rows of several
-// runs, a second launch has the stride of a run, and the row's first slot merges them all.
-__kernel void merge_blocks(SUM_PARAMETERS, uint stride) {
+// The first slot of each `run` of blocks merges it, from the spans of every `stride` blocks. Both
+// are powers of two.
+__kernel void merge_blocks(SUM_PARAMETERS, uint stride, uint run) {
     Arrays in = ARRAYS(in);
     uint slot = get_global_id(0);
     if (slot >= slots_before(in.vertices) || slot_rows[slot] == NONE) return;
     uint row = slot_rows[slot], first = first_vertex_of_row(in, row);
     uint block = slot - slots_before(first);
     uint blocks = (first_vertex_of_row(in, row + 1) - first - 1) / BLOCK_VERTICES + 1;
-    if (block >= blocks || (stride == 1 ? block % MERGED_BLOCKS : block || blocks <= stride))
-        return;
-    uint count = stride == 1 ? min(blocks - block, MERGED_BLOCKS) : blocks;
+    if (block >= blocks || block & (run - 1) || blocks <= stride) return;
+    uint count = min(blocks - block, run);
     Span span = {(Sum)0, (uint2)NONE, (Sum)0, (Sum)0};
     for (uint next = slot; next < slot + count; next += stride) {
         uint2 ring = ended[next];

@@ -3,18 +3,17 @@
 //
 // The leash for each pair of vertices is a cell of a table, with a row for each vertex of the
 // longer geometry. It follows from the cells above, to the left and between, so only a front is
-// kept. A large table is cut into strips of columns, a work-item for each. Every launch takes each
-// strip one tile further down, and each strip runs one tile behind that to its left.
+// kept. A large table is cut into strips of `side` columns, a crew for each. Every launch takes
+// each strip one tile further down, and each strip runs one tile behind that to its left. In the
+// same way each lane of a crew has a few columns, and runs one row behind the lane to its left.
 
+#include "flatcl/crew.cl"
 #include "flatcl/distance/metric.cl"
 #include "flatcl/make/arrays.cl"
 #include "flatcl/pairing.cl"
 
-#define TILE_SIDE 64u
-#define TILE_CELLS (TILE_SIDE * TILE_SIDE)
-// What one strip hands the next: a tile's last column, after the cell above it. There are two of
-// these between strips, so that one is written while the other is read.
-#define SEAM (TILE_SIDE + 1)
+// As in `mod.rs`. The most columns of one work-item.
+#define LANE_COLUMNS 64u
 // The most rows for each strip over which a first guess at the leash is worth a work-item's time.
 #define GUESSED_ROWS 16384u
 
@@ -59,10 +58,12 @@ FLATCL_INLINE Table table_of(Geometry small, Geometry large) {
 
 #define TABLE_OF(state, pair) table_of(LEFT_OF(state, pair), RIGHT_OF(state, pair))
 
-FLATCL_INLINE uint strips_of(Table table) { return (table.columns + TILE_SIDE - 1) / TILE_SIDE; }
+FLATCL_INLINE uint strips_of(Table table, uint side) { return (table.columns + side - 1) / side; }
 
 // A strip with none beside it may have taller tiles.
-FLATCL_INLINE uint tile_height(Table table) { return TILE_CELLS / min(table.columns, TILE_SIDE); }
+FLATCL_INLINE uint tile_height(Table table, uint side) {
+    return side * side / min(table.columns, side);
+}
 
 // Where part `number` of `count` nearly equal parts of `len` starts.
 FLATCL_INLINE uint even_start(uint len, uint number, uint count) {
@@ -79,116 +80,150 @@ FLATCL_INLINE Table diagonal_part(Table table, uint number, uint count) {
     return part;
 }
 
-// The leash of the walk straight down the diagonal, which is no shorter than the best.
-FLATCL_INLINE real diagonal_leash(Table table) {
+// Over a lane's rows, the leash of the walk down the diagonal, which is no shorter than the best.
+FLATCL_INLINE real diagonal_leash(Crew crew, Table table) {
     real leash = 0;
-    for (uint row = 0; row < table.rows; row++)
+    for (uint row = crew.lane; row < table.rows; row += crew.size)
         leash =
             leash_at(table.down[row], table.across[row * table.columns / table.rows], leash, FAR);
     return leash;
 }
 
-// Takes `front` from the row above a tile to its last. Each seam may be null: to the left there is
-// then nothing, but for `corner` above the first row.
-FLATCL_INLINE void sweep(Table tile, real *front, real corner, real ceiling,
-                         __global const real *seam_in, __global real *seam_out) {
-    // Outside these columns the front is past the ceiling, and matters to no cell.
-    uint low = 0, high = tile.columns;
-    for (uint row = 0; row < tile.rows; row++) {
-        real2 p = tile.down[row];
-        real between = corner, left = seam_in ? seam_in[row + 1] : FAR;
-        corner = left;
-        uint column = lesser(between, left) <= ceiling ? 0 : low, reach = high;
-        low = tile.columns;
-        high = 0;
-        for (; column < tile.columns; column++) {
-            real above = front[column];
-            left = leash_at(p, tile.across[column], lesser(lesser(above, between), left), ceiling);
-            front[column] = left;
-            between = above;
-            if (left <= ceiling) {
-                low = min(low, column);
-                high = column + 1;
-            } else if (column >= reach) {
-                break;
-            }
+// Takes a front down to the row of `p`. `left` is the cell before that row's first, and `between`
+// the one above that. Outside the `live` columns the front is past the ceiling, and matters to no
+// cell.
+FLATCL_INLINE uint2 sweep_row(real *front, __global const real2 *across, uint columns, uint2 live,
+                              real2 p, real between, real left, real ceiling) {
+    uint low = columns, high = 0;
+    for (uint column = lesser(between, left) <= ceiling ? 0 : live.x; column < columns; column++) {
+        real above = front[column];
+        left = leash_at(p, across[column], lesser(lesser(above, between), left), ceiling);
+        front[column] = left;
+        between = above;
+        if (left <= ceiling) {
+            low = min(low, column);
+            high = column + 1;
+        } else if (column >= live.y) {
+            break;
         }
-        if (seam_out) seam_out[row + 1] = front[TILE_SIDE - 1];
     }
+    return (uint2)(low, high);
 }
 
-// Measures the pairs that are one tile. For the others, `counts` gets two runs of `pair_count + 1`,
-// of strips and of numbers to keep, and `waves` the launches that they take. Their `ceilings` are
-// floats that no cell of the best walk is past.
-__kernel void frechet_small(PAIRING_PARAMETERS, __global uint *restrict counts,
-                            __global uint *restrict ceilings, __global uint *restrict waves,
-                            __global real *restrict distances, flatcl_faults faults) {
+// Measures the pairs of up to `most_alone` cells. For the others, `counts` gets two runs of
+// `pair_count + 1`, of strips and of numbers to keep, and `waves` the launches that they take.
+// Their `ceilings` are floats that no cell of the best walk is past.
+__kernel void frechet_small(PAIRING_PARAMETERS, uint side, uint most_alone,
+                            __global uint *restrict counts, __global uint *restrict ceilings,
+                            __global uint *restrict waves, __global real *restrict distances,
+                            flatcl_faults faults) {
     flatcl_state state = flatcl_begin(faults);
     uint pair = state.row, strips = 0, kept = 0;
     if (pair >= pair_count) return;
     Table table = TABLE_OF(&state, pair);
     if (!table.columns) {
         distances[pair] = REAL_NAN;
-    } else if (table.rows <= tile_height(table)) {
-        real front[TILE_SIDE];
+    } else if (table.rows <= most_alone / table.columns) {
+        real front[LANE_COLUMNS], ceiling = diagonal_leash(ALONE, table);
         for (uint column = 0; column < table.columns; column++) front[column] = FAR;
-        sweep(table, front, 0, diagonal_leash(table), 0, 0);
+        uint2 live = (uint2)(0, table.columns);
+        for (uint row = 0; row < table.rows; row++)
+            live = sweep_row(front, table.across, table.columns, live, table.down[row],
+                             row ? FAR : 0, FAR, ceiling);
         distances[pair] = distance_of_leash(front[table.columns - 1]);
     } else {
-        strips = strips_of(table);
-        kept = table.columns + (strips - 1) * 2 * SEAM;
-        atomic_max(waves, (table.rows - 1) / tile_height(table) + strips);
+        strips = strips_of(table, side);
+        kept = table.columns + (strips - 1) * 2 * (side + 1);
+        atomic_max(waves, (table.rows - 1) / tile_height(table, side) + strips);
         ceilings[pair] = table.rows / strips > GUESSED_ROWS ? as_uint(INFINITY) : 0;
     }
     counts[pair] = strips;
     counts[pair_count + 1 + pair] = kept;
 }
 
-// `starts` is the scan of those counts.
-__kernel void frechet_ceilings(PAIRING_PARAMETERS, __global const uint *restrict starts,
-                               __global uint *restrict ceilings, flatcl_faults faults) {
+// A crew for each strip. `starts` is the scan of those counts.
+#define STRIP_PARAMETERS                                                                           \
+    PAIRING_PARAMETERS, uint side, __global const uint *restrict starts,                           \
+        __global uint *restrict ceilings, flatcl_faults faults
+
+__kernel void frechet_ceilings(STRIP_PARAMETERS, CREW_PARAMETER) {
     flatcl_state state = flatcl_begin(faults);
-    if (state.row >= starts[pair_count]) return;
-    uint pair = list_between(starts, 0, pair_count, state.row);
+    uint pair = list_between(starts, 0, pair_count, get_group_id(0));
     Table table = TABLE_OF(&state, pair);
-    if (table.rows / strips_of(table) > GUESSED_ROWS) return;
-    real leash = diagonal_leash(diagonal_part(table, state.row - starts[pair], strips_of(table)));
+    uint strips = strips_of(table, side);
+    if (table.rows / strips > GUESSED_ROWS) return;
+    Table part = diagonal_part(table, get_group_id(0) - starts[pair], strips);
+    real leash = diagonal_leash(MY_CREW, part);
     // The next float up is no less, however the conversion rounds.
     atomic_max(&ceilings[pair], as_uint((float)lesser(greater(leash, FLT_MIN), FLT_MAX)) + 1);
 }
 
-// A pair keeps its front, and then its seams.
-__kernel void frechet_wave(PAIRING_PARAMETERS, __global const uint *restrict starts,
-                           __global const uint *restrict ceilings, __global real *kept, uint wave,
-                           __global real *restrict distances, flatcl_faults faults) {
-    flatcl_state state = flatcl_begin(faults);
-    if (state.row >= starts[pair_count]) return;
-    uint pair = list_between(starts, 0, pair_count, state.row), strip = state.row - starts[pair];
-    Table table = TABLE_OF(&state, pair);
-    uint height = tile_height(table), step = wave - strip, left = strip * TILE_SIDE;
-    if (strip > wave || step > (table.rows - 1) / height) return;
-    Table tile = {table.down + step * height, table.across + left,
-                  min(table.rows - step * height, height), min(table.columns - left, TILE_SIDE)};
-    bool is_last = left + tile.columns == table.columns;
-    __global real *kept_front = kept + starts[pair_count + 1 + pair] + left;
-    __global real *seam = kept_front - left + table.columns + (2 * strip + step % 2) * SEAM;
-    __global real *seam_in = strip ? seam - 2 * SEAM : 0, *seam_out = is_last ? 0 : seam;
+// What one strip hands the next: a tile's last column, after the cell above it. Either may be null.
+typedef struct {
+    __global const real *in;
+    __global real *out;
+} Seams;
 
-    real front[TILE_SIDE], corner = strip ? seam_in[0] : wave ? FAR : 0, least = corner;
-    for (uint column = 0; column < tile.columns; column++) {
-        front[column] = step ? kept_front[column] : FAR;
-        least = lesser(least, front[column]);
-    }
-    for (uint row = 0; strip && row < tile.rows; row++) least = lesser(least, seam_in[row + 1]);
-    if (seam_out) seam_out[0] = front[TILE_SIDE - 1];
+// Takes the `kept` front from the row above a tile to its last. `corner` is the cell above and to
+// the left of the tile. A strip's first tile has nothing above it.
+FLATCL_INLINE void sweep_tile(Crew crew, Table tile, __global real *kept, bool is_first,
+                              real corner, real ceiling, Seams seams, __global real *distance) {
+    uint each = items_in_lane(crew, tile.columns), lanes = (tile.columns + each - 1) / each;
+    uint2 mine = lane_range(crew, each, tile.columns);
+    uint columns = mine.y - mine.x;
+    bool is_last = crew.lane + 1 == lanes;
+    real front[LANE_COLUMNS], last = FAR, least = corner;
+    for (uint column = 0; column < columns; column++)
+        least = lesser(least, last = front[column] = is_first ? FAR : kept[mine.x + column]);
+    for (uint row = crew.lane; seams.in && row < tile.rows; row += crew.size)
+        least = lesser(least, seams.in[row + 1]);
+    if (seams.out && is_last) seams.out[0] = last;
+
     // Where the geometries are alike, no walk that could be the best comes to most tiles.
-    real ceiling = as_float(ceilings[pair]);
-    if (least <= ceiling)
-        sweep(tile, front, corner, ceiling, seam_in, seam_out);
-    else
-        for (uint row = 0; seam_out && row < tile.rows; row++) seam_out[row + 1] = FAR;
-    if (least <= ceiling || !step)
-        for (uint column = 0; column < tile.columns; column++) kept_front[column] = front[column];
-    if (is_last && step * height + tile.rows == table.rows)
-        distances[pair] = distance_of_leash(front[tile.columns - 1]);
+    uint steps = crew_any(crew, least <= ceiling) ? tile.rows + lanes - 1 : 0;
+    for (uint row = crew.lane; !steps && seams.out && row < tile.rows; row += crew.size)
+        seams.out[row + 1] = FAR;
+    uint2 live = (uint2)(0, columns);
+    real2 p = tile.down[0];
+    for (uint step = 0; step < steps; step++) {
+        uint row = step - crew.lane;
+        // It is asked for a step before it is needed.
+        real2 next = tile.down[row + 1 < tile.rows ? row + 1 : 0];
+        crew.slots[crew.lane].numbers[step % 2] = last;
+        crew_sync(crew);
+        real left = crew.lane                     ? crew.slots[crew.lane - 1].numbers[step % 2]
+                    : seams.in && row < tile.rows ? seams.in[row + 1]
+                                                  : FAR;
+        if (row < tile.rows && columns) {
+            live = sweep_row(front, tile.across + mine.x, columns, live, p, corner, left, ceiling);
+            last = front[columns - 1];
+            if (seams.out && is_last) seams.out[row + 1] = last;
+        }
+        corner = left;
+        p = next;
+    }
+    for (uint column = 0; (steps || is_first) && column < columns; column++)
+        kept[mine.x + column] = front[column];
+    if (distance && is_last) *distance = distance_of_leash(last);
+}
+
+// A pair keeps its front, and then two seams between each two strips, so that one is written while
+// the other is read.
+__kernel void frechet_wave(STRIP_PARAMETERS, __global real *kept, uint wave,
+                           __global real *restrict distances, CREW_PARAMETER) {
+    flatcl_state state = flatcl_begin(faults);
+    uint pair = list_between(starts, 0, pair_count, get_group_id(0));
+    Table table = TABLE_OF(&state, pair);
+    uint strip = get_group_id(0) - starts[pair], left = strip * side;
+    uint height = tile_height(table, side), step = wave - strip, top = step * height;
+    if (strip > wave || step > (table.rows - 1) / height) return;
+    Table tile = {table.down + top, table.across + left, min(table.rows - top, height),
+                  min(table.columns - left, side)};
+    bool is_last = left + tile.columns == table.columns;
+    kept += starts[pair_count + 1 + pair];
+    __global real *seam = kept + table.columns + (2 * strip + step % 2) * (side + 1);
+    Seams seams = {strip ? seam - 2 * (side + 1) : 0, is_last ? 0 : seam};
+    real corner = strip ? seams.in[0] : wave ? FAR : 0;
+    sweep_tile(MY_CREW, tile, kept + left, !step, corner, as_float(ceilings[pair]), seams,
+               is_last && top + tile.rows == table.rows ? distances + pair : 0);
 }

@@ -4,54 +4,70 @@
 #include "flatcl/distance/between.cl"
 #include "flatcl/pairing.cl"
 
-// Each vertex of a share is a search of its own, so shares are small.
-#define HAUSDORFF_VERTICES 24u
+// Distances are in the order of their bits, but atomics take only 32 of those. So shares pool the
+// high words first, which is also a distance that their pair is known to reach.
+FLATCL_INLINE __global uint *word_of(__global real *distance, bool is_high) {
+#if GEO_DOUBLE && __ENDIAN_LITTLE__
+    return (__global uint *)distance + is_high;
+#else
+    return (__global uint *)distance + !is_high;
+#endif
+}
 
-// Each pair's word is a float that its distance is known to reach.
-__kernel void hausdorff_counts(PAIRING_PARAMETERS, uint most, __global uint *restrict counts,
-                               __global uint *restrict words, flatcl_faults faults) {
+// Makes `distance` known to the other shares, and gives the greater of it and what they know.
+FLATCL_INLINE real pool_distance(__global real *pooled, real distance) {
+    uint high = atomic_max(word_of(pooled, true), real_words(distance).x);
+#if GEO_DOUBLE
+    return greater(distance, as_double((ulong)high << 32));
+#else
+    return greater(distance, as_float(high));
+#endif
+}
+
+__kernel void hausdorff_counts(PAIRING_PARAMETERS, uint share_vertices,
+                               __global uint *restrict counts, __global real *restrict distances,
+                               flatcl_faults faults) {
     flatcl_state state = flatcl_begin(faults);
     if (state.row >= pair_count) return;
     Geometry a = LEFT_OF(&state, state.row), b = RIGHT_OF(&state, state.row);
-    uint vertices = vertex_count(&a) + vertex_count(&b);
-    counts[state.row] = clamp(vertices / HAUSDORFF_VERTICES, 1u, most);
-    words[state.row] = 0;
+    bool is_defined = vertex_count(&a) && vertex_count(&b);
+    uint vertices = is_defined ? vertex_count(&a) + vertex_count(&b) : 0;
+    counts[state.row] = max(vertices / share_vertices, 1u);
+    distances[state.row] = is_defined ? 0 : REAL_NAN;
 }
 
-__kernel void hausdorff_shares(PAIRING_PARAMETERS, SHARES_PARAMETERS, __global uint *restrict words,
-                               __global real *restrict of_shares, flatcl_faults faults) {
+__kernel void hausdorff_shares(PAIRING_PARAMETERS, SHARES_PARAMETERS,
+                               __global real *restrict of_shares, __global real *distances,
+                               flatcl_faults faults) {
     flatcl_state state = flatcl_begin(faults);
     Share share;
     if (!MY_SHARE(&share)) return;
     Geometry from = LEFT_OF(&state, share.row), to = RIGHT_OF(&state, share.row);
-    bool is_defined = vertex_count(&from) && vertex_count(&to);
-    real furthest = as_float(pooled(words, share));
-    for (uint side = 0; side < 2 && is_defined; side++) {
+    if (!vertex_count(&from) || !vertex_count(&to)) return;
+    real furthest = share.count > 1 ? pool_distance(distances + share.row, 0) : 0;
+    for (uint side = 0; side < 2; side++) {
         uint2 range = share_range(share, from.first, from.end);
         for (uint vertex = range.x; vertex < range.y; vertex++) {
             // Any edge that is no further than the furthest so far settles a vertex.
             real2 p = from.coords[vertex];
             real distance = distance_to_edges(&to, p, p, FAR, furthest);
             if (distance <= furthest) continue;
-            furthest = distance;
-            if (share.count == 1 || furthest < FLT_MIN) continue;
-            // The next float down is no more, however the conversion rounds.
-            uint word = as_uint((float)lesser(furthest, FLT_MAX)) - 1;
-            furthest = greater(furthest, as_float(atomic_max(&words[share.row], word)));
+            furthest = distance == FAR ? INFINITY : distance;
+            if (share.count > 1) furthest = pool_distance(distances + share.row, furthest);
         }
         Geometry other = from;
         from = to;
         to = other;
     }
-    of_shares[get_global_id(0)] = is_defined ? furthest : REAL_NAN;
+    *(share.count > 1 ? of_shares + get_global_id(0) : distances + share.row) = furthest;
 }
 
-__kernel void hausdorff_pairs(SHARES_PARAMETERS, __global const real *restrict of_shares,
-                              __global real *restrict distances) {
-    uint pair = get_global_id(0);
-    if (pair >= share_rows) return;
-    real furthest = of_shares[share_starts[pair]];
-    for (uint share = share_starts[pair] + 1; share < share_starts[pair + 1]; share++)
-        furthest = greater(furthest, of_shares[share]);
-    distances[pair] = furthest == FAR ? INFINITY : furthest;
+// For each share, with `f64` coordinates.
+__kernel void hausdorff_low_words(SHARES_PARAMETERS, __global const real *restrict of_shares,
+                                  __global real *distances) {
+    Share share;
+    if (!MY_SHARE(&share) || share.count == 1) return;
+    uint2 words = real_words(of_shares[get_global_id(0)]);
+    if (words.x == *word_of(distances + share.row, true))
+        atomic_max(word_of(distances + share.row, false), words.y);
 }

@@ -2,15 +2,22 @@
 
 use flatcl::Faults;
 
+use crate::crew::is_cpu;
 use crate::pairing::Pairing;
 use crate::program::Family;
 use crate::steps::{Steps, arguments};
 use crate::{Layer, Metric, Real, Result, Values};
 
-/// Enough work-items to fill any device. Pairs are split no further than makes this many.
+/// Enough work-items to keep a GPU busy, and to fill any device.
+const SOME_SHARES: usize = 1 << 16;
 const AMPLE_SHARES: usize = 1 << 22;
-/// A large table has only a few thousand strips, which small groups spread over the whole device.
-const STRIPS_IN_GROUP: usize = 32;
+/// Each vertex of a share is a search of its own, so shares are small.
+const SHARE_VERTICES: usize = 24;
+/// As in `frechet.cl`.
+const LANE_COLUMNS: usize = 64;
+/// The crew of a strip, and its columns if the device has groups that large.
+const STRIP_LANES: usize = 128;
+const STRIP_COLUMNS: usize = 256;
 /// How many launches may wait in the queue.
 const QUEUED_WAVES: u32 = 512;
 
@@ -31,20 +38,24 @@ impl<T: Real> Layer<T> {
         let families = [Family::Hausdorff, Family::GeodesicHausdorff];
         let (mut steps, Pairing { arguments: pairs, len, .. }) =
             self.paired(other, metric, families)?;
-        let (counts, words) = (steps.buffer(len + 1)?, steps.buffer::<u32>(len)?);
-        let most = (AMPLE_SHARES / len.max(1)).max(1) as u32;
-        // SAFETY: each pair has a count, a word and a distance, and each share a distance.
+        let (counts, distances) = (steps.buffer(len + 1)?, steps.buffer(len)?);
+        let vertices = self.paired_vertices(len).saturating_add(other.paired_vertices(len));
+        let each = if is_cpu(self.device()) { SHARE_VERTICES } else { vertices / SOME_SHARES };
+        let each = each.clamp(2, SHARE_VERTICES).max(vertices / AMPLE_SHARES);
+        let rest = arguments![u32::try_from(each).unwrap_or(u32::MAX), &counts, &distances, Faults];
+        // SAFETY: each pair has a count and a distance, and each share a distance.
         unsafe {
-            let rest = arguments![most, &counts, &words, Faults];
             steps.launch_joined("hausdorff_counts", len, &[&pairs, &rest])?;
             let shares = steps.shares(&counts, len)?;
-            let (of_shares, distances) = (steps.buffer::<T>(shares.total)?, steps.buffer(len)?);
-            let all = [&pairs[..], &shares.arguments, &arguments![&words, &of_shares, Faults]];
+            let found = arguments![&steps.buffer::<T>(shares.total)?, &distances];
+            let all = [&pairs[..], &shares.arguments, &found, &arguments![Faults]];
             steps.launch_joined("hausdorff_shares", shares.total, &all)?;
-            let rest = arguments![&of_shares, &distances];
-            steps.launch_joined("hausdorff_pairs", len, &[&shares.arguments, &rest])?;
-            steps.finish().map(|()| Values::new(distances))
+            if T::IS_DOUBLE && shares.total > len {
+                let all = [&shares.arguments[..], &found];
+                steps.launch_joined("hausdorff_low_words", shares.total, &all)?;
+            }
         }
+        steps.finish().map(|()| Values::new(distances))
     }
 
     /// The discrete Fréchet distance from each row to the same row of `other`, or to its only row: the
@@ -67,7 +78,11 @@ impl<T: Real> Layer<T> {
             self.paired(other, metric, families)?;
         let (counts, ceilings) = (steps.buffer(2 * (len + 1))?, steps.buffer::<u32>(len)?);
         let (waves, distances) = (steps.zeros(1)?, steps.buffer(len)?);
-        let rest = arguments![&counts, &ceilings, &waves, &distances, Faults];
+        let lanes = steps.crew_size("frechet_wave", STRIP_LANES)?;
+        let side = (lanes * LANE_COLUMNS).min(STRIP_COLUMNS) as u32;
+        let vertices = self.paired_vertices(len).saturating_add(other.paired_vertices(len));
+        let cells = steps.most_alone(len, vertices / 2).min(LANE_COLUMNS).pow(2) as u32;
+        let rest = arguments![side, cells, &counts, &ceilings, &waves, &distances, Faults];
         // SAFETY: each pair has two counts, a ceiling and a distance.
         unsafe { steps.launch_joined("frechet_small", len, &[&pairs, &rest]) }?;
         let waves = steps.queue.read(&waves, 0..1)?[0];
@@ -82,23 +97,24 @@ impl<T: Real> Layer<T> {
                 flatcl::Error::TooLarge { path: "the fronts of Fréchet tables".into() }.into()
             );
         }
-        let (kept, plan) = (steps.buffer::<T>(kept)?, arguments![&counts, &ceilings]);
-        // SAFETY: the counts are scanned, and `kept` has their total.
+        let (kept, plan) = (steps.buffer::<T>(kept)?, arguments![side, &counts, &ceilings, Faults]);
+        // SAFETY: the counts are scanned, `kept` has their total, and no lane has too many columns.
         unsafe {
-            steps.launch_joined(
-                "frechet_ceilings",
-                strips,
-                &[&pairs, &plan, &arguments![Faults]],
-            )?;
+            steps.launch_crews("frechet_ceilings", strips, lanes, &[&pairs, &plan])?;
             for wave in 0..waves {
-                let all = [&pairs[..], &plan, &arguments![&kept, wave, &distances, Faults]];
-                steps.launch_in_groups("frechet_wave", strips, STRIPS_IN_GROUP, all.concat())?;
+                let all = [&pairs[..], &plan, &arguments![&kept, wave, &distances]];
+                steps.launch_crews("frechet_wave", strips, lanes, &all)?;
                 if (wave + 1) % QUEUED_WAVES == 0 {
                     steps.finish()?;
                 }
             }
         }
         steps.finish().map(|()| Values::new(distances))
+    }
+
+    /// How many vertices its side of `pairs` pairs has.
+    fn paired_vertices(&self, pairs: usize) -> usize {
+        self.sizes().vertices.saturating_mul(if self.row_count() == 1 { pairs } else { 1 })
     }
 
     fn paired(

@@ -35,29 +35,22 @@ __kernel void find_conflicts(SURVEY_PARAMETERS, SIMPLIFIER_PARAMETERS, uint roun
     }
 }
 
-// Each half may stray past the tolerance, and so is simplified anew: here, or through the queue.
-__kernel void split_conflicts(SIMPLIFIER_PARAMETERS, __global const Strip *restrict strips,
-                              uint round, uint len, __global const uint *restrict conflicts) {
+// Each half may stray past the tolerance, and so is simplified anew: here, or by a crew.
+__kernel void split_conflicts(SIMPLIFIER_PARAMETERS, uint round, uint len,
+                              __global const uint *restrict conflicts) {
     if (get_global_id(0) >= len) return;
     Arrays in = ARRAYS(in);
     Simplifier s = SIMPLIFIER(in);
     uint first = conflicts[get_global_id(0)], last = s.next[first];
-    Farthest far = NONE_FARTHEST;
-    if (round < HALVING_ROUND && last - first > SHORT_EDGES) {
-        far = farthest_by_strips(s.all, strips, in.vertices, first, last, 0);
-    } else if (round < HALVING_ROUND) {
-        Chord chord = chord_between(in.coords[first], in.coords[last], (real2)1);
-        far = farthest_among(s.all, chord, first + 1, last, far);
+    if (round < HALVING_ROUND && last - first > most_alone) {
+        add_section(s, list_for(last - first), first | MUST_SPLIT);
+        return;
     }
-    uint middle = far.distance > 0 ? far.vertex : first + (last - first) / 2;
+    Farthest far = round < HALVING_ROUND ? crew_farthest(ALONE, s.all, first, last) : NONE_FARTHEST;
+    uint middle = forced_split(far, first, last);
     split_at(s, first, middle, last);
-    for (uint side = 0; side < 2; side++) {
-        uint from = side ? middle : first, to = side ? last : middle;
-        if (to - from > SHORT_EDGES)
-            queue_section(s, from, to);
-        else
-            simplify_short(s, from, to);
-    }
+    for (uint side = 0; side < 2; side++)
+        start_section(s, side ? middle : first, side ? last : middle, most_alone);
 }
 
 // Marks the polygons' rings that are better off starting at their second vertex.

@@ -41,7 +41,7 @@ impl<T: Real> Layer<T> {
                 if len == 0 {
                     break;
                 }
-                let more = arguments![&simplified.strips, round, len, &conflicts];
+                let more = arguments![round, len, &conflicts];
                 steps.launch_joined(
                     "split_conflicts",
                     len as usize,

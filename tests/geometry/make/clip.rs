@@ -111,6 +111,12 @@ fn polygons_with_many_crossings_or_holes_give_the_parts_that_geos_finds() {
 }
 
 #[test]
+fn crews_give_the_parts_that_geos_finds() {
+    let [_, (_, star), ..] = curves::hard(60);
+    assert_as_geos(&[vec![star], holed_polygons(2)].concat(), rect([1., -9., 7., 6.]));
+}
+
+#[test]
 fn a_vertex_next_to_a_side_does_not_turn_the_result_inside_out() {
     let tip = |y: f64| parse(&format!("POLYGON ((0 -5, 3 -4, 1.1 {y:e}, 0 -5))"));
     let notch = |y: f64| parse(&format!("POLYGON ((0 -5, 1.1 {y:e}, 3 -4, 9 -5, 9 9, 0 9, 0 -5))"));

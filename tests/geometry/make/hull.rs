@@ -1,5 +1,5 @@
 use flatcl_geo::Layer;
-use flatcl_tests::{cases::parse, curves, data, points};
+use flatcl_tests::{cases::parse, crowds, curves, data, points};
 use geo_types::{Geometry, Line};
 use geos::{Geom, orientation_index};
 use rayon::prelude::*;
@@ -38,6 +38,11 @@ fn repeated_and_collinear_points_are_no_corners() {
     for (side, most) in [(1, 70), (2, 3), (4, 12), (9, 300)] {
         assert_as_geos("a grid", &on_grid(1000, side, most));
     }
+}
+
+#[test]
+fn crews_find_the_hulls_of_geos() {
+    assert_as_geos("long rows", &[on_grid(4, 9, 60), vec![crowds::coast(300).into()]].concat());
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use flatcl_geo::{Error, GeometryBuilder, Layer, Metric};
-use flatcl_tests::{cases::parse, curves, data, device};
+use flatcl_tests::{cases::parse, crowds, curves, data, device};
 use geo_types::{Geometry, LineString, MultiLineString, MultiPolygon, Point, Polygon};
 use geos::Geom;
 use rayon::prelude::*;
@@ -85,6 +85,11 @@ fn curves_that_split_unevenly_go_as_in_geos() {
             assert_as_geos(name, std::slice::from_ref(&curve), tolerance);
         }
     }
+}
+
+#[test]
+fn crews_keep_the_vertices_that_geos_keeps() {
+    assert_as_geos("a coast", &[crowds::coast(600).into()], 2.0);
 }
 
 #[test]

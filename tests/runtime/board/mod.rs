@@ -1,5 +1,6 @@
 //! A simulated board with OpenCL 1.1, the embedded profile and 64 MB, which `tests/board` plays.
 
+mod crews;
 mod failures;
 mod geofence;
 mod jobs;

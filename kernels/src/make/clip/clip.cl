@@ -2,10 +2,10 @@
 //
 // Bounds tell the parts that are dropped or copied whole. The rings of the rest are cut into pieces
 // (`ends.cl`), whose ends are paired (`mates.cl`), which leads round the new rings (`trace.cl`).
-// Only the last two steps give a whole part to one work-item, and they look at the ends alone.
+// Those are put in order (`place.cl`), and then any work-item can copy any vertex.
 
 #include "flatcl/make/clip/ends.cl"
-#include "flatcl/make/clip/trace.cl"
+#include "flatcl/make/clip/place.cl"
 #include "flatcl/topology/survey.cl"
 
 // As in `mod.rs`.
@@ -30,82 +30,6 @@ __kernel void sort_parts(CLIP_PARAMETERS, LAYER_PARAMETERS(layer), real4 whole,
     if (is_cut) atomic_or(found, SOME_CUT | (rings > FEW_RINGS ? SOME_CROWDED : 0));
 }
 
-// The window's sides, the same way round as the part's shell.
-FLATCL_INLINE void write_frame(const Clip *clip, const Geometry *g, uint part, __global real2 *to) {
-    uint ring = clip->in.ring_starts[part], vertex = clip->in.vertex_starts[ring];
-    real2 p = g->coords[vertex], q = p;
-    while (same_point(p, q) && ++vertex < clip->in.vertex_starts[ring + 1]) q = g->coords[vertex];
-    bool is_clockwise = encloses_right(g, clip->in, ring, p, q);
-    for (uint i = 0; i < 5; i++) to[i] = start_of_side(clip->window, is_clockwise ? 4 - i : i);
-}
-
-// Gives a ring the next place in its part, and writes its last vertex.
-FLATCL_INLINE void place_ring(const Clip *clip, Arrays out, uint first, bool is_line,
-                              uint2 *ring_and_vertex) {
-    __global Step *step = clip->steps + first;
-    step->target = (*ring_and_vertex).y;
-    *ring_and_vertex += (uint2)(1u, step->ring_vertices);
-    end_list(out.vertex_starts, (*ring_and_vertex).x - 1, (*ring_and_vertex).y);
-    out.coords[(*ring_and_vertex).y - 1] = clip->ends[step->from + is_line].at;
-}
-
-// The tag of a `new_part` that comes of `part`. What is left of a collection's member is one
-// member.
-FLATCL_INLINE uint new_tag(const Clip *clip, uint part, uint new_part) {
-    Arrays in = clip->in;
-    uint dimension = dimension_at(in, part);
-    if (new_part > clip->counts[part]) {
-        uint row = row_with_ring(in, in.ring_starts[part]);
-        return tag_of(dimension, in.kinds[row] == GeoKind_tag_Collection);
-    }
-    while (is_further(in, part) && clip->counts[part - 1] == new_part) part--;
-    return tag_of(dimension, is_further(in, part));
-}
-
-// For each part that is cut: writes its new parts and rings, each shell before its holes.
-__kernel void place_rings(CLIP_PARAMETERS, LAYER_PARAMETERS(layer),
-                          __global const uint *restrict shells, ARRAYS_PARAMETERS(out)) {
-    Clip clip = CLIP;
-    Arrays out = ARRAYS(out);
-    uint part = get_global_id(0);
-    if (part >= clip.in.parts || fates[part] < FATE_CUT) return;
-    uint first = ranges[2 * part], end = ranges[2 * part + 1],
-         dimension = dimension_at(clip.in, part);
-    uint new_part = counts[part];
-    uint2 next = counts_of(&clip, part).yz;
-    if (fates[part] == FATE_FRAMED) {
-        flatcl_state state = flatcl_begin(0);
-        Geometry g = geometry_of_layer(LAYER(layer, &state));
-        write_frame(&clip, &g, part, out.coords + next.y);
-        next += (uint2)(1, 5);
-        end_list(out.vertex_starts, next.x - 1, next.y);
-        for (uint ring = first; ring < end; ring++)
-            if (steps[ring].ring_vertices) place_ring(&clip, out, ring, false, &next);
-        out.dimensions[new_part] = new_tag(&clip, part, new_part);
-        end_list(out.ring_starts, new_part, next.x);
-        return;
-    }
-    for (uint ring = first; ring < end; ring++) {
-        if (!steps[ring].ring_vertices || shells[ring] == ring) continue;
-        steps[shells[ring]].taken += (uint2)(1u, steps[ring].ring_vertices);
-    }
-    for (uint ring = first; ring < end; ring++) {
-        if (!steps[ring].ring_vertices || shells[ring] != ring) continue;
-        place_ring(&clip, out, ring, dimension == GeoDimension_tag_Line, &next);
-        uint2 holes = steps[ring].taken;
-        steps[ring].taken = next;
-        next += holes;
-        out.dimensions[new_part] = new_tag(&clip, part, new_part);
-        end_list(out.ring_starts, new_part++, next.x);
-    }
-    for (uint ring = first; ring < end; ring++) {
-        if (!steps[ring].ring_vertices || shells[ring] == ring) continue;
-        next = steps[shells[ring]].taken;
-        place_ring(&clip, out, ring, false, &next);
-        steps[shells[ring]].taken = next;
-    }
-}
-
 // Where a step's first vertex goes, or null if it is left out.
 FLATCL_INLINE __global real2 *step_target(const Clip *clip, Arrays out, uint step) {
     __global const Step *own = clip->steps + step, *ring = clip->steps + own->ring;
@@ -116,7 +40,7 @@ FLATCL_INLINE __global real2 *step_target(const Clip *clip, Arrays out, uint ste
 FLATCL_INLINE void copy_vertices(const Clip *clip, Arrays out, __global const uint *starts,
                                  uint len) {
     Arrays in = clip->in;
-    uint2 run = my_run(in.vertices);
+    uint2 run = my_run(in);
     if (run.x >= run.y) return;
     RingAt ring = ring_at(in, run.x);
     for (uint vertex = run.x, stop; vertex < run.y; vertex = stop) {

@@ -39,6 +39,11 @@ typedef struct {
     uint2 rings;
 } Holed;
 
+FLATCL_INLINE Nearby other_rings(const Holed *polygon, RingAt ring) {
+    return nearby_edges(&polygon->g, polygon->index, polygon->row, polygon->rings,
+                        (uint2)(ring.first, ring.end));
+}
+
 // Where other rings of the polygon touch an edge.
 typedef struct {
     bool at_start;
@@ -54,8 +59,7 @@ FLATCL_INLINE bool lies_on_edge(real2 a, real2 b, real2 p) {
 FLATCL_INLINE Touches find_touches(const Holed *polygon, real4 window, RingAt ring, real2 a,
                                    real2 b) {
     Touches touches = {false, false, b};
-    Nearby near = nearby_edges(&polygon->g, polygon->index, polygon->row, polygon->rings,
-                               (uint2)(ring.first, ring.end));
+    Nearby near = other_rings(polygon, ring);
     while (next_nearby(&polygon->g, polygon->index, &near,
                        box_overlap(edge_box(a, touches.next), window))) {
         real2 c = near.walk.a, d = near.walk.b;
@@ -86,40 +90,54 @@ FLATCL_INLINE void cut_polygon(Ends *found, Arrays in, RingAt ring, uint vertex,
     }
 }
 
+// Adds the ends on the edges that start at the vertices from `first` to `end`, all in one ring.
+FLATCL_INLINE void cut_stretch(Ends *found, Arrays in, Layer layer, RingIndex index, RingAt ring,
+                               uint first, uint end) {
+    real4 box = EMPTY_BOX;
+    for (uint vertex = first; vertex <= end; vertex++)
+        box = box_union(box, point_box(in.coords[vertex]));
+    if (!boxes_meet(found->window, box)) return;
+    if (dimension_at(in, ring.part) == GeoDimension_tag_Line) {
+        for (uint vertex = first; vertex < end; vertex++) cut_line(found, in, ring, vertex);
+        return;
+    }
+    uint2 rings = (uint2)(in.ring_starts[ring.part], in.ring_starts[ring.part + 1]);
+    bool may_touch = rings.y - rings.x > 1;
+    Holed holed;
+    if (may_touch) {
+        holed.row = row_with_ring(in, ring.number);
+        holed.g = geometry_at(layer, holed.row);
+        holed.index = index;
+        holed.rings = rings - first_ring_of_row(in, holed.row);
+        Nearby near = other_rings(&holed, ring);
+        may_touch = next_nearby(&holed.g, index, &near, box_overlap(box, found->window));
+    }
+    bool is_inner =
+        is_strictly_within(found->window, box.xy) && is_strictly_within(found->window, box.zw);
+    if (is_inner && !may_touch && !is_within(box, in.coords[ring.first])) return;
+    for (uint vertex = first; vertex < end; vertex++)
+        cut_polygon(found, in, ring, vertex, may_touch ? &holed : 0);
+}
+
 // For each run of vertices. It counts into `starts`, or with their scan writes.
 __kernel void find_ends(CLIP_PARAMETERS, SURVEY_PARAMETERS, __global uint *restrict starts,
                         uint is_writing) {
     Arrays in = ARRAYS(in);
-    uint2 run = my_run(in.vertices);
+    uint2 run = my_run(in);
     if (run.x >= run.y) return;
     flatcl_state state = flatcl_begin(0);
     Ends found = {window, is_writing ? ends : 0, is_writing ? starts[get_global_id(0)] : 0};
-    Holed holed;
+    uint most = is_writing ? starts[get_global_id(0) + 1] : UINT_MAX;
     RingAt ring = ring_at(in, run.x);
-    for (uint vertex = run.x, known = UINT_MAX; vertex < run.y; vertex++) {
+    for (uint vertex = run.x; vertex < run.y; vertex = ring.end) {
         follow_rings(in, &ring, vertex);
-        if (fates[ring.part] != FATE_CUT) {
-            vertex = ring.end - 1;
-            continue;
-        }
-        uint2 rings = (uint2)(in.ring_starts[ring.part], in.ring_starts[ring.part + 1]);
-        bool has_holes = rings.y - rings.x > 1;
-        if (vertex == ring.first && ring.number == rings.x) ranges[2 * ring.part] = found.len;
-        if (vertex + 1 == ring.end) {
-            if (ring.number + 1 == rings.y) ranges[2 * ring.part + 1] = found.len;
-            continue;
-        }
-        if (has_holes && known != ring.part) {
-            known = ring.part;
-            holed.row = row_with_ring(in, ring.number);
-            holed.g = geometry_at(LAYER(layer, &state), holed.row);
-            holed.index = RING_INDEX();
-            holed.rings = rings - first_ring_of_row(in, holed.row);
-        }
-        if (dimension_at(in, ring.part) == GeoDimension_tag_Line)
-            cut_line(&found, in, ring, vertex);
-        else
-            cut_polygon(&found, in, ring, vertex, has_holes ? &holed : 0);
+        if (fates[ring.part] != FATE_CUT) continue;
+        if (vertex == first_vertex_of_part(in, ring.part)) ranges[2 * ring.part] = found.len;
+        if (found.len < most)
+            cut_stretch(&found, in, LAYER(layer, &state), RING_INDEX(), ring, vertex,
+                        min(run.y, ring.end - 1));
+        if (ring.end <= run.y && ring.number + 1 == in.ring_starts[ring.part + 1])
+            ranges[2 * ring.part + 1] = found.len;
     }
     if (!is_writing) starts[get_global_id(0)] = found.len;
 }

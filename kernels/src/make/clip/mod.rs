@@ -1,6 +1,6 @@
 //! Clipping to a rectangle. `clip.cl` describes the steps.
 
-use flatcl::{Argument, Buffer};
+use flatcl::Argument;
 use geo_types::Rect;
 
 use super::Draft;
@@ -16,7 +16,10 @@ const SOME_CROWDED: u32 = 2;
 
 /// The sizes of an `End` with `f64` coordinates, and of a `Step`.
 type End = [[u32; 4]; 4];
-type Step = [[u32; 4]; 3];
+type Step = [u32; 11];
+/// As in `records.cl`.
+const ROOM_WORDS: usize = 14;
+const VERTICES_FOR_END: usize = 64;
 
 impl<T: Real> Layer<T> {
     /// What lies of each row in a rectangle, its sides included. A valid polygon gives valid polygons,
@@ -58,10 +61,12 @@ impl<T: Real> Layer<T> {
         let (fates, counts) =
             (steps.buffer::<u8>(sizes.parts)?, steps.buffer(3 * (sizes.parts + 1))?);
         let (ranges, starts) =
-            (steps.buffer::<u32>(2 * sizes.parts)?, steps.buffer(sizes.runs() + 1)?);
-        let with_room_for = |steps: &Steps, ends| -> Result<Vec<Argument>> {
+            (steps.buffer::<u32>(2 * sizes.parts)?, steps.buffer(sizes.runs(self.device()) + 1)?);
+        let with_room_for = |steps: &Steps, ends: usize| -> Result<Vec<Argument>> {
+            let room = steps.buffer::<u32>(ends.saturating_mul(ROOM_WORDS))?;
             let (ends, steps) = (steps.buffer::<End>(ends)?, steps.buffer::<Step>(ends)?);
-            let more = arguments![Argument::pod(&window), &fates, &counts, &ranges, &ends, &steps];
+            let window = Argument::pod(&window);
+            let more = arguments![window, &fates, &counts, &ranges, &ends, &steps, &room];
             Ok([&self.arrays()[..], &more].concat())
         };
         let (mut clip, mut ends) = (with_room_for(&steps, 0)?, 0);
@@ -80,26 +85,27 @@ impl<T: Real> Layer<T> {
                 };
                 let find_ends = |steps: &mut Steps, clip: &[Argument], is_writing: u32| {
                     let lists = [clip, &survey, &arguments![&starts, is_writing]];
-                    steps.launch_joined("find_ends", sizes.runs(), &lists)
+                    steps.launch_joined("find_ends", sizes.runs(self.device()), &lists)
                 };
                 find_ends(&mut steps, &clip, 0)?;
-                ends = steps.scan(&starts, sizes.runs(), "the pieces of a clip")?;
+                ends = steps.scan(&starts, sizes.runs(self.device()), "the pieces of a clip")?;
                 clip = with_room_for(&steps, ends)?;
                 find_ends(&mut steps, &clip, 1)?;
             }
-            // It holds the ends' order, and then each ring's shell.
-            let words: Buffer<u32> = steps.buffer(ends)?;
-            let words = arguments![&words];
-            steps.launch_joined("trace_parts", cut_parts, &[&clip, &layer, &words])?;
+            let jobs = steps.jobs(cut_parts, ends + sizes.vertices / VERTICES_FOR_END)?;
+            let cut = [&clip[..], &layer, &arguments![&jobs.list, jobs.most_alone]].concat();
+            steps.launch_joined("trace_small_parts", cut_parts, &[&cut])?;
+            steps.launch_on_jobs("trace_large_parts", &jobs, &[&cut])?;
             let totals = steps.queue.scan(&counts, 3, sizes.parts)?;
             let [parts, rings, vertices] = [0, 1, 2].map(|run| totals[run] as usize);
             let draft = Draft::new(&mut steps, Sizes { rows: sizes.rows, parts, rings, vertices })?;
             let (len, out) = (arguments![ends as u32], draft.arrays());
-            steps.launch_joined("find_shells", ends, &[&clip, &layer, &len, &words])?;
-            steps.launch_joined("place_rings", cut_parts, &[&clip, &layer, &words, &out])?;
+            steps.launch_joined("find_shells", ends, &[&clip, &layer, &len])?;
+            steps.launch_joined("place_small_parts", cut_parts, &[&cut, &out])?;
+            steps.launch_on_jobs("place_large_parts", &jobs, &[&cut, &out])?;
             let lists =
                 [&clip[..], &arguments![&starts, ends as u32, u32::from(keeps_multi)], &out];
-            steps.launch_joined("write_clipped", sizes.most().max(ends), &lists)?;
+            steps.launch_joined("write_clipped", sizes.most(self.device()).max(ends), &lists)?;
             draft.finish(&mut steps)
         }
     }

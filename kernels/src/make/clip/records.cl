@@ -1,5 +1,6 @@
 // What the kernels of a clip share. `clip.cl` describes them.
 
+#include "flatcl/crew.cl"
 #include "flatcl/make/clip/window.cl"
 #include "flatcl/make/runs.cl"
 #include "flatcl/walk.cl"
@@ -11,6 +12,8 @@
 #define FATE_FRAMED 3
 
 #define NO_STEP UINT_MAX
+// As in `mod.rs`: two lists, and two of `Hop`.
+#define ROOM_WORDS 14u
 
 // A piece is a stretch of a ring within the window. Piece n has ends 2n and 2n + 1, in the ring's
 // order.
@@ -25,11 +28,9 @@ typedef struct {
     // 0 clockwise.
     uint mate;
     int corners;
-    // The first of the ends that lie at the same point, which keeps the step that leaves from
-    // there.
-    uint node;
-    uint leaving;
-    uint padding[2];
+    // Where it stands when its part's ends are sorted.
+    uint place;
+    uint padding[3];
 } End;
 
 // A stretch of a new ring. Step 2n is piece n, and step 2n + 1 is the way along the window's sides
@@ -42,17 +43,16 @@ typedef struct {
     uint ring;
     uint offset;
     uint part;
-    // While rings are traced, the step before it.
-    uint before;
-    // In a shell's first step: the rings and vertices of its holes, and then where the next one
-    // goes.
-    uint2 taken;
+    // The first step round the edge of its area, and how many come between that and it.
+    uint area;
+    uint rank;
+    // Whether it makes its ring a shell, and once rings are traced whether it is in one.
+    uint is_in_shell;
     // In a ring's first step: how many vertices the ring has, or 0 if it is left out; the first
     // step of its shell, which may be itself; and where its vertices go.
     uint ring_vertices;
     uint shell;
     uint target;
-    uint padding;
 } Step;
 
 typedef struct {
@@ -65,14 +65,16 @@ typedef struct {
     __global uint *ranges;
     __global End *ends;
     __global Step *steps;
+    // `ROOM_WORDS` for each end, in which its part is worked on.
+    __global uint *room;
 } Clip;
 
 #define CLIP_PARAMETERS                                                                            \
     ARRAYS_PARAMETERS(in), real4 window, __global uchar *restrict fates,                           \
-        __global uint *restrict counts, __global uint *restrict ranges,                            \
-        __global End *restrict ends, __global Step *restrict steps
+        __global uint *restrict counts, __global uint *restrict ranges, __global End *ends,        \
+        __global Step *steps, __global uint *room
 #define CLIP                                                                                       \
-    { ARRAYS(in), window, fates, counts, ranges, ends, steps }
+    { ARRAYS(in), window, fates, counts, ranges, ends, steps, room }
 
 // Parts, rings and vertices. After the scan, those before the part.
 FLATCL_INLINE uint3 counts_of(const Clip *clip, uint part) {
@@ -85,6 +87,34 @@ FLATCL_INLINE void set_counts(const Clip *clip, uint part, uint3 counts) {
     clip->counts[part] = counts.x;
     clip->counts[run + part] = counts.y;
     clip->counts[2 * run + part] = counts.z;
+}
+
+// A part that is cut.
+typedef struct {
+    uint part;
+    // The first of its ends and steps, and how many it has of each.
+    uint first;
+    uint len;
+    // Each has a word for each end.
+    __global uint *list;
+    __global uint *spare;
+} Cut;
+
+FLATCL_INLINE Cut cut_of(const Clip *clip, uint part) {
+    uint first = clip->ranges[2 * part], len = clip->ranges[2 * part + 1] - first;
+    __global uint *room = clip->room + (size_t)ROOM_WORDS * first;
+    Cut cut = {part, first, len, room, room + len};
+    return cut;
+}
+
+// What is to be done for it, counted in ends. As in `mod.rs`.
+FLATCL_INLINE uint work_of(const Clip *clip, Cut cut) {
+    uint first = first_vertex_of_part(clip->in, cut.part);
+    return cut.len + (first_vertex_of_part(clip->in, cut.part + 1) - first) / 64;
+}
+
+FLATCL_INLINE uint vertices_between_ends(const Clip *clip, uint piece_step) {
+    return sub_sat(clip->ends[piece_step + 1].vertex, clip->ends[piece_step].vertex);
 }
 
 // The points from an end to its mate, with none repeated. Gives how many come before the last.

@@ -1,40 +1,14 @@
-// Follows pieces and their mates round new rings, and finds the shell of each hole.
+// Follows pieces and their mates round the edge of each area, and parts that into new rings.
 
+#include "flatcl/make/clip/cycles.cl"
 #include "flatcl/make/clip/mates.cl"
 
-// The steps that are in no ring yet, as a stack, and the rings so far.
-typedef struct {
-    uint top;
-    uint3 counts;
-    uint first_ring;
-    uint first_shell;
-} Trace;
+// The marks of an area.
+#define MEETS_SIDES 1u
+#define FOLLOWS_SIDES 2u
 
-// Makes a ring of the steps from `first` to the top of the stack. Every shell has a stretch along
-// the window's sides, and no hole has.
-FLATCL_INLINE void close_ring(const Clip *clip, Trace *trace, uint first, bool is_shell) {
-    __global Step *steps = clip->steps;
-    uint vertices = 0, rest = steps[first].before;
-    for (uint step = trace->top; step != rest; step = steps[step].before) {
-        vertices += steps[step].vertices;
-        is_shell |= step % 2;
-    }
-    for (uint step = trace->top, offset = vertices; step != rest; step = steps[step].before) {
-        steps[step].ring = first;
-        steps[step].offset = offset -= steps[step].vertices;
-        clip->ends[clip->ends[steps[step].from].node].leaving = NO_STEP;
-    }
-    trace->top = rest;
-    if (vertices < 3) return;
-    steps[first].ring_vertices = vertices + 1;
-    steps[first].shell = is_shell ? first : NO_STEP;
-    trace->counts += (uint3)((uint)is_shell, 1u, vertices + 1);
-    trace->first_ring = min(trace->first_ring, first);
-    if (is_shell) trace->first_shell = min(trace->first_shell, first);
-}
-
-FLATCL_INLINE uint vertices_between_ends(const Clip *clip, uint piece_step) {
-    return sub_sat(clip->ends[piece_step + 1].vertex, clip->ends[piece_step].vertex);
+FLATCL_INLINE __global Hop *hops_of(const Clip *clip, Cut cut) {
+    return (__global Hop *)(cut_of(clip, cut.part).spare + cut.len);
 }
 
 FLATCL_INLINE uint piece_vertices(const Clip *clip, uint step) {
@@ -42,56 +16,105 @@ FLATCL_INLINE uint piece_vertices(const Clip *clip, uint step) {
     return between + (between || !same_point(clip->ends[step].at, clip->ends[step + 1].at));
 }
 
-// Goes round the edge of one area, from the piece that starts at end `start`. Where it comes to a
-// point for the second time, what lies between is a ring of its own.
-FLATCL_INLINE void trace_area(const Clip *clip, Trace *trace, uint start) {
-    __global End *ends = clip->ends;
-    uint from = start, step = start, bottom = NO_STEP;
-    bool meets_sides = false, follows_sides = false;
-    do {
-        real2 points[6];
-        uint vertices =
-            step % 2 ? points_along_sides(clip, from, points) : piece_vertices(clip, step);
-        clip->steps[step].from = from;
-        clip->steps[step].vertices = vertices;
-        meets_sides |= ends[from].side != SIDE_INNER;
-        follows_sides |= step % 2 && vertices;
-        if (vertices) {
-            __global uint *leaving = &ends[ends[from].node].leaving;
-            if (*leaving != NO_STEP) close_ring(clip, trace, *leaving, false);
-            if (trace->top == NO_STEP) bottom = step;
-            clip->steps[step].before = trace->top;
-            trace->top = *leaving = step;
+FLATCL_INLINE uint vertices_to_mate(const Clip *clip, uint end) {
+    real2 points[6];
+    return points_along_sides(clip, end, points);
+}
+
+FLATCL_INLINE Step step_from(Cut cut, uint step, uint from, uint vertices) {
+    Step fresh = {from, vertices, step, 0, cut.part, 0, 0, false, 0, step, 0};
+    return fresh;
+}
+
+// Makes the steps. Each end stands for its piece as entered there, so an area's edge is two cycles,
+// one each way round. The one that counts has the lowest piece in its own direction.
+FLATCL_INLINE void trace_areas(Crew crew, const Clip *clip, Cut cut) {
+    __global const End *ends = clip->ends;
+    __global Hop *hops = hops_of(clip, cut);
+    for (uint i = crew.lane; i < cut.len; i += crew.size) {
+        uint end = cut.first + i;
+        uint marks = (ends[end].side != SIDE_INNER ? MEETS_SIDES : 0) |
+                     (vertices_to_mate(clip, end) ? FOLLOWS_SIDES : 0);
+        Hop hop = {(ends[end].mate ^ 1) - cut.first, 1, i, i, 0, marks};
+        hops[i] = hop;
+    }
+    __global const Hop *found = crew_go_round(crew, hops, cut.len);
+    for (uint i = crew.lane; i < cut.len; i += crew.size) {
+        uint step = cut.first + i, entry = (i & ~1u) + found[i & ~1u].leader % 2;
+        uint from = (cut.first + entry) ^ i % 2;
+        Hop hop = found[entry];
+        Step own = step_from(cut, step, from,
+                             i % 2 ? vertices_to_mate(clip, from) : piece_vertices(clip, step));
+        own.area = cut.first + hop.leader;
+        own.rank = 2 * hop.distance + i % 2;
+        // Every shell has a stretch along the window's sides, and no hole has. But rounding can
+        // close that stretch to a point.
+        own.is_in_shell =
+            i % 2 && (own.vertices || (hop.marks == MEETS_SIDES && ends[from].mate == own.area));
+        clip->steps[step] = own;
+    }
+    crew_sync(crew);
+}
+
+// The step before one in its ring. Where an area's edge comes to a point for the second time, what
+// lies between is a ring of its own.
+FLATCL_INLINE uint step_before(const Clip *clip, Cut cut, uint step) {
+    __global const Step *steps = clip->steps, *own = steps + step;
+    uint place = clip->ends[own->from].place, soonest = UINT_MAX;
+    for (int way = -1; way <= 1 && own->vertices; way += 2)
+        for (uint other = place + way; share_point(clip, cut, place, other); other += way) {
+            uint end = cut.list[other], leaving = steps[end].from == end ? end : end ^ 1;
+            uint later = steps[leaving].rank - own->rank;
+            if (!steps[leaving].vertices || steps[leaving].area != own->area || later > soonest)
+                continue;
+            soonest = later;
+            step = leaving;
         }
-        from = step % 2 ? ends[from].mate : from ^ 1;
-        step = step % 2 ? from & ~1u : step + 1;
-    } while (step != start);
-    // Rounding can close a shell's stretch along the sides to a point.
-    if (trace->top != NO_STEP) close_ring(clip, trace, bottom, meets_sides && !follows_sides);
+    return step % 2 ? step - 1 : clip->ends[steps[step].from].mate | 1;
 }
 
-FLATCL_INLINE uint3 trace_polygon(const Clip *clip, const Geometry *g, uint part,
-                                  __global uint *order) {
-    uint first = clip->ranges[2 * part], end = clip->ranges[2 * part + 1];
-    bool is_framed = find_mates(clip, g, part, order);
-    Trace trace = {NO_STEP, (uint3)0, NO_STEP, NO_STEP};
-    for (uint step = first; step < end; step += 2)
-        if (clip->steps[step].from == NO_STEP) trace_area(clip, &trace, step);
-    if (is_framed) {
-        clip->fates[part] = FATE_FRAMED;
-        return trace.counts + (uint3)(1, 1, 5);
+// Gives each step its ring and its offset.
+FLATCL_INLINE void trace_rings(Crew crew, const Clip *clip, Cut cut) {
+    __global Step *steps = clip->steps + cut.first;
+    __global Hop *hops = hops_of(clip, cut);
+    for (uint i = crew.lane; i < cut.len; i += crew.size) {
+        uint before = step_before(clip, cut, cut.first + i) - cut.first;
+        uint key = steps[i].vertices ? steps[i].rank : UINT_MAX;
+        Hop hop = {before, steps[before].vertices, key, i, 0, steps[i].is_in_shell};
+        hops[i] = hop;
+        cut.spare[i] = before;
     }
-    // Only an invalid polygon has rings and no shell.
-    if (trace.counts.y && !trace.counts.x) {
-        trace.first_shell = trace.first_ring;
-        trace.counts.x = 1;
+    __global const Hop *found = crew_go_round(crew, hops, cut.len);
+    for (uint i = crew.lane; i < cut.len; i += crew.size) {
+        uint last = cut.spare[i], vertices = found[last].distance + steps[last].vertices;
+        steps[i].ring = cut.first + found[i].leader;
+        steps[i].offset = found[i].distance;
+        steps[i].is_in_shell = found[i].marks;
+        if (found[i].leader == i && vertices >= 3) steps[i].ring_vertices = vertices + 1;
     }
-    for (uint step = first; step < end; step++)
-        if (clip->steps[step].shell == NO_STEP) clip->steps[step].shell = trace.first_shell;
-    return trace.counts;
+    crew_sync(crew);
 }
 
-// Each piece of a line is a part, unless it is only a point.
+// Gives each hole the first shell for now, and lists the steps of shells, up to a `NO_STEP`.
+FLATCL_INLINE void sort_out_shells(Crew crew, const Clip *clip, Cut cut, bool is_framed) {
+    __global Step *steps = clip->steps;
+    __global uint *list = cut_of(clip, cut.part).list;
+    uint listed = crew_start_count(crew), first = NO_STEP, end = cut.first + cut.len;
+    for (uint step = cut.first + crew.lane; step < end; step += crew.size) {
+        // Only an invalid polygon has rings and no shell, and then its first ring becomes one.
+        if (steps[step].ring_vertices)
+            first = min(first, step | (uint)!steps[step].is_in_shell << 31);
+        if (steps[step].is_in_shell && steps[step].vertices &&
+            steps[steps[step].ring].ring_vertices)
+            list[take_number(crew, &listed)] = step;
+    }
+    listed = crew_end_count(crew, listed);
+    if (crew.lane == 0 && listed < cut.len) list[listed] = NO_STEP;
+    first = crew_least(crew, first) & INT_MAX;
+    for (uint step = cut.first + crew.lane; step < end; step += crew.size)
+        if (!steps[step].is_in_shell) steps[step].shell = is_framed ? NO_STEP : first;
+}
+
 // Whether a piece goes anywhere, which one of a repeated vertex does not.
 FLATCL_INLINE bool has_length(const Clip *clip, uint step) {
     __global const End *ends = clip->ends + step;
@@ -100,83 +123,57 @@ FLATCL_INLINE bool has_length(const Clip *clip, uint step) {
     return !same_point(ends[0].at, ends[1].at);
 }
 
-FLATCL_INLINE uint3 trace_line(const Clip *clip, uint part) {
-    uint3 counts = (uint3)0;
-    for (uint step = clip->ranges[2 * part]; step < clip->ranges[2 * part + 1]; step += 2) {
-        __global Step *own = clip->steps + step;
-        own->from = own->shell = step;
-        if (!has_length(clip, step)) continue;
-        own->vertices = piece_vertices(clip, step);
-        own->ring_vertices = own->vertices + 1;
-        counts += (uint3)(1u, 1u, own->ring_vertices);
+// Each piece of a line is a part, unless it is only a point.
+FLATCL_INLINE void trace_line(Crew crew, const Clip *clip, Cut cut) {
+    for (uint step = cut.first + crew.lane; step < cut.first + cut.len; step += crew.size) {
+        bool is_part = step % 2 == 0 && has_length(clip, step);
+        Step own = step_from(cut, step, step, is_part ? piece_vertices(clip, step) : 0);
+        own.ring_vertices = own.vertices + is_part;
+        clip->steps[step] = own;
     }
-    return counts;
 }
 
-// For each part. `order` has a word for each end.
-__kernel void trace_parts(CLIP_PARAMETERS, LAYER_PARAMETERS(layer), __global uint *restrict order) {
+FLATCL_INLINE void trace_part(Crew crew, const Clip *clip, const Geometry *g, Cut cut) {
+    bool is_framed = false;
+    if (dimension_at(clip->in, cut.part) == GeoDimension_tag_Line) {
+        trace_line(crew, clip, cut);
+    } else {
+        is_framed = find_mates(crew, clip, g, &cut);
+        trace_areas(crew, clip, cut);
+        trace_rings(crew, clip, cut);
+        sort_out_shells(crew, clip, cut, is_framed);
+    }
+    uint3 counts = 0;
+    for (uint step = cut.first + crew.lane; step < cut.first + cut.len; step += crew.size) {
+        uint vertices = clip->steps[step].ring_vertices;
+        if (vertices) counts += (uint3)(clip->steps[step].shell == step, 1, vertices);
+    }
+    counts.x = crew_sums(crew, counts.x).y;
+    counts.y = crew_sums(crew, counts.y).y;
+    counts.z = crew_sums(crew, counts.z).y;
+    if (crew.lane) return;
+    set_counts(clip, cut.part, is_framed ? counts + (uint3)(1, 1, 5) : counts);
+    if (is_framed) clip->fates[cut.part] = FATE_FRAMED;
+}
+
+#define PARTS_PARAMETERS                                                                           \
+    CLIP_PARAMETERS, LAYER_PARAMETERS(layer), __global uint *restrict jobs, uint most_alone
+
+__kernel void trace_small_parts(PARTS_PARAMETERS) {
     Clip clip = CLIP;
     uint part = get_global_id(0);
     if (part >= clip.in.parts || fates[part] != FATE_CUT) return;
     flatcl_state state = flatcl_begin(0);
     Geometry g = geometry_of_layer(LAYER(layer, &state));
-    for (uint step = ranges[2 * part]; step < ranges[2 * part + 1]; step++) {
-        Step blank = {NO_STEP, 0, step, 0, part, NO_STEP, (uint2)0, 0, NO_STEP, 0, 0};
-        steps[step] = blank;
-    }
-    bool is_line = dimension_at(clip.in, part) == GeoDimension_tag_Line;
-    set_counts(&clip, part,
-               is_line ? trace_line(&clip, part) : trace_polygon(&clip, &g, part, order));
+    if (work_of(&clip, cut_of(&clip, part)) > most_alone)
+        leave_to_crew(jobs, part);
+    else
+        trace_part(ALONE, &clip, &g, cut_of(&clip, part));
 }
 
-// Whether an odd number of a step's edges pass west of a point, as `passes_west` takes it.
-FLATCL_INLINE bool step_passes_west(const Clip *clip, const Geometry *g, uint step, real2 p,
-                                    real2 q) {
-    real2 points[6];
-    uint edges = 1, skipped = UINT_MAX;
-    bool is_odd = false;
-    if (step % 2) {
-        edges = points_along_sides(clip, clip->steps[step].from, points);
-    } else {
-        uint first = clip->ends[step].vertex, between = vertices_between_ends(clip, step);
-        points[0] = clip->ends[step].at;
-        if (between) {
-            points[1] = g->coords[first];
-            points[2] = g->coords[first + between - 1];
-            edges = 3;
-            skipped = 1;
-            is_odd = odd_to_west(g, first, first + between - 1, p, q);
-        }
-        points[edges] = clip->ends[step + 1].at;
-    }
-    for (uint i = 0; i < edges; i++)
-        is_odd ^= i != skipped && passes_west(points[i], points[i + 1], p, q);
-    return is_odd;
-}
-
-// For each step, after the scan of the counts. Only a hole's own shell passes west of it an odd
-// number of times, so that is what an exclusive or of their numbers leaves.
-__kernel void find_shells(CLIP_PARAMETERS, LAYER_PARAMETERS(layer), uint len,
-                          __global uint *restrict shells) {
+__kernel void trace_large_parts(PARTS_PARAMETERS, CREW_PARAMETER) {
     Clip clip = CLIP;
-    uint hole = get_global_id(0);
-    if (hole >= len) return;
-    uint part = steps[hole].part, found = 0, first = ranges[2 * part], end = ranges[2 * part + 1];
-    shells[hole] = steps[hole].shell;
-    if (!steps[hole].ring_vertices || steps[hole].shell == hole ||
-        counts[part + 1] - counts[part] < 2)
-        return;
     flatcl_state state = flatcl_begin(0);
     Geometry g = geometry_of_layer(LAYER(layer, &state));
-    __global const End *start = ends + steps[hole].from;
-    for (uint step = first; step < end; step++) {
-        uint ring = steps[step].ring;
-        if (steps[step].vertices && steps[ring].ring_vertices && steps[ring].shell == ring &&
-            step_passes_west(&clip, &g, step, start->at, start->toward))
-            found ^= ring + 1;
-    }
-    // In an invalid polygon that can be any number.
-    if (found > first && found <= end && steps[found - 1].ring_vertices &&
-        steps[found - 1].shell == found - 1)
-        shells[hole] = found - 1;
+    FOR_MY_JOBS (place, jobs) trace_part(MY_CREW, &clip, &g, cut_of(&clip, jobs[place]));
 }
