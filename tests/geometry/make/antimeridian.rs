@@ -65,6 +65,21 @@ fn countries_turned_over_the_antimeridian_stay_valid_and_keep_their_area() {
 }
 
 #[test]
+fn a_house_that_reaches_a_few_metres_past_180_keeps_its_area() {
+    let rows = [
+        "POLYGON ((179.99997 0, 180.00015 0, 180.00015 0.0001, 179.99997 0))",
+        "POLYGON ((179.9999 0, 180.00005 0, 180.0003 0, 180.0003 0.0003, 179.9999 0.0003, 179.9999 0), \
+         (179.99995 0.0001, 180.00008 0.0001, 180.00008 0.0002, 179.99995 0.0001))",
+    ]
+    .map(parse);
+    for (row, found) in rows.iter().zip(apply(&rows, Layer::split_antimeridian)) {
+        let (area, found) = (in_geos(row).area().unwrap(), in_geos(&found));
+        assert!(found.is_valid().unwrap() && found.get_num_geometries().unwrap() == 2);
+        assert!((found.area().unwrap() / area - 1.0).abs() < 1e-6, "{row:?}");
+    }
+}
+
+#[test]
 fn a_latitude_past_a_pole_is_an_error() {
     let layer = Layer::upload(device(), &["POINT (0 0)", "POINT (0 91)"].map(parse)).unwrap();
     assert_eq!(layer.split_antimeridian().unwrap_err().row(), Some(1));
