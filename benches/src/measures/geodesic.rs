@@ -27,15 +27,15 @@ pub fn run(bench: &Bench) -> Result {
         let peer = peer.give_or_take(AREA_ROUND_OFF);
         race.single(&format!("geodesic area of {name}"), rows, peer, Layer::geodesic_area)?;
     }
-    let count = bench.size(500_000);
-    if let Some(roads) = roads(count) {
+    for count in [1000, bench.size(1_000_000)] {
+        let Some(roads) = roads(count) else { continue };
         let peer = Peer::new("geo", count, |i| Geodesic.length(&roads[i]), identity);
         let (work, peer) =
             (format!("geodesic length of {count} roads"), peer.give_or_take(LENGTH_ROUND_OFF));
         race.single(&work, &roads, peer, Layer::geodesic_length)?;
     }
-    let count = bench.size(4_000_000);
-    if let Some(from) = places(count) {
+    for count in [1000, bench.size(4_000_000)] {
+        let Some(from) = places(count) else { continue };
         let to: Vec<_> = (0..count).map(|i| from[i * 7919 % count]).collect();
         let peer = Peer::new("geo", count, |i| Geodesic.distance(from[i], to[i]), identity);
         race.pairs(
@@ -61,6 +61,17 @@ fn projections(race: &mut Race<'_>, places: &[Point]) -> Result {
             Peer::new("proj-core", places.len(), convert, |it| Some(Point::from(it?).into()));
         let work = format!("{name} of {} places", places.len());
         race.single(&work, &in_zone, peer.give_or_take(1e-3), |layer| layer.project(projection))?;
+
+        let work = format!("{work}, back again");
+        if !crate::is_wanted(&work) {
+            continue;
+        }
+        let on_map = (0..places.len()).into_par_iter().filter_map(convert).map(Point::from);
+        let (on_map, back) = (Vec::from_par_iter(on_map), Transform::from_epsg(code, 4326)?);
+        let convert = |i: usize| back.convert(on_map[i].x_y()).ok();
+        let peer =
+            Peer::new("proj-core", on_map.len(), convert, |it| Some(Point::from(it?).into()));
+        race.single(&work, &on_map, peer.give_or_take(1e-7), |layer| layer.unproject(projection))?;
     }
     Ok(())
 }

@@ -31,6 +31,12 @@ impl Near for u32 {
     }
 }
 
+impl Near for bool {
+    fn is_near(&self, other: &Self, _: f64) -> bool {
+        self == other
+    }
+}
+
 impl Near for Option<Rect> {
     fn is_near(&self, other: &Self, _: f64) -> bool {
         self == other

@@ -1,15 +1,14 @@
-//! Operations that make new geometry, against the faster of `geo` and GEOS under rayon.
-
-use std::time::Instant;
+//! Each operation beside the faster of `geo` and GEOS under rayon.
 
 use flatcl_geo::{Layer, Metric};
-use flatcl_tests::{crowds, curves, data, points};
-use geo::{AffineOps, AffineTransform, BoundingRect, ConvexHull, Densify, Euclidean, Simplify};
+use geo::{
+    AffineOps, AffineTransform, BoundingRect, ConvexHull, Densify, Euclidean, Simplify, Translate,
+};
 use geo_types::{Geometry, Rect};
 use geos::{GResult, Geom};
 use rayon::prelude::*;
 
-use crate::table::{Table, figure};
+use crate::table::Table;
 use crate::timing::median;
 use crate::{Bench, Result, is_wanted, race};
 
@@ -28,12 +27,16 @@ fn summary(row: &geos::Geometry, counts_vertices: bool) -> GResult<Summary> {
     Ok(Summary(size, if counts_vertices { row.get_num_coordinates()? } else { 0 }))
 }
 
+fn in_geos(rows: &[Geometry]) -> GResult<Vec<geos::Geometry>> {
+    rows.par_iter().map(TryInto::try_into).collect()
+}
+
 type ByGeo<'a> = &'a (dyn Fn(&Geometry) -> Geometry + Sync);
 type ByGeos<'a> = &'a (dyn Fn(&geos::Geometry) -> GResult<geos::Geometry> + Sync);
 type Operation<'a> = &'a (dyn Fn(&Layer) -> flatcl_geo::Result<Layer> + Sync);
 
 /// The same rows in the form that each side takes.
-struct Race<'a> {
+pub struct Race<'a> {
     table: &'a mut Table,
     name: String,
     rows: Vec<Geometry>,
@@ -43,7 +46,7 @@ struct Race<'a> {
 
 impl<'a> Race<'a> {
     /// Over the valid `rows`, again and again until there are `count`.
-    fn new(
+    pub fn new(
         bench: &Bench,
         table: &'a mut Table,
         name: &str,
@@ -53,7 +56,7 @@ impl<'a> Race<'a> {
         let is_valid = Layer::upload(&bench.device, rows)?.is_valid()?.to_vec()?;
         let valid = rows.iter().zip(is_valid).filter_map(|(row, is_valid)| is_valid.then_some(row));
         let rows: Vec<_> = valid.cycle().take(count).cloned().collect();
-        let in_geos = rows.par_iter().map(TryInto::try_into).collect::<GResult<_>>()?;
+        let in_geos = in_geos(&rows)?;
         let (name, device) = (format!("{count} {name}"), bench.device.clone());
         Ok(Self { table, name, rows, in_geos, device })
     }
@@ -66,7 +69,8 @@ impl<'a> Race<'a> {
         geos: Option<ByGeos>,
         ours: Operation,
     ) -> Result {
-        let (counts_vertices, work) = (work != "clip", format!("{work} of {}", self.name));
+        let (counts_vertices, work) =
+            (!["clip", "split_antimeridian"].contains(&work), format!("{work} of {}", self.name));
         if !is_wanted(&work) {
             return Ok(());
         }
@@ -102,13 +106,13 @@ impl<'a> Race<'a> {
         })
     }
 
-    fn hull(&mut self) -> Result {
+    pub fn hull(&mut self) -> Result {
         let geo: ByGeo = &|row| row.convex_hull().into();
         self.run("convex_hull", Some(geo), Some(&|row| row.convex_hull()), &Layer::convex_hull)
     }
 
     /// Of lines only, since the peers differ on where a polygon's ring starts.
-    fn simplify(&mut self, tolerance: f64) -> Result {
+    pub fn simplify(&mut self, tolerance: f64) -> Result {
         let geo: ByGeo = &|row| match row {
             Geometry::LineString(line) => line.simplify(tolerance).into(),
             Geometry::MultiLineString(lines) => lines.simplify(tolerance).into(),
@@ -118,7 +122,7 @@ impl<'a> Race<'a> {
         self.run("douglas_peucker", Some(geo), Some(&|row| row.simplify(tolerance)), ours)
     }
 
-    fn densify(&mut self, longest: f64) -> Result {
+    pub fn densify(&mut self, longest: f64) -> Result {
         let geo: ByGeo = &|row| match row {
             Geometry::LineString(line) => Euclidean.densify(line, longest).into(),
             Geometry::MultiLineString(lines) => Euclidean.densify(lines, longest).into(),
@@ -130,17 +134,36 @@ impl<'a> Race<'a> {
         self.run("densify", Some(geo), Some(&|row| row.densify(longest)), ours)
     }
 
-    /// To the half of the rows that lie farthest west, or so.
-    fn clip(&mut self) -> Result {
+    /// A meridian with about half of the rows on each side.
+    fn middle(&self) -> f64 {
         let boxes = || self.rows.iter().filter_map(BoundingRect::bounding_rect);
         let mut middles: Vec<_> = boxes().map(|it| it.center().x).collect();
         middles.sort_by(f64::total_cmp);
-        let east = middles[middles.len() / 2];
+        middles[middles.len() / 2]
+    }
+
+    pub fn clip(&mut self) -> Result {
+        let east = self.middle();
         let geos: ByGeos = &|row| row.clip_by_rect(-200., -100., east, 100.);
         self.run("clip", None, Some(geos), &|it| it.clip(Rect::new((-200., -100.), (east, 100.))))
     }
 
-    fn cheap_ones(&mut self) -> Result {
+    /// Turns the rows so that half are past 180°. The peer only cuts them, and moves no piece back.
+    pub fn split_antimeridian(mut self) -> Result {
+        let turn = 180.0 - self.middle();
+        self.rows.par_iter_mut().for_each(|row| row.translate_mut(turn, 0.0));
+        self.in_geos = in_geos(&self.rows)?;
+        let geos: ByGeos = &|row| {
+            if row.get_x_max()? <= 180.0 || row.get_x_min()? >= 180.0 {
+                return Geom::clone(row);
+            }
+            let sides = [0., 180.].map(|west| row.clip_by_rect(west, -100., west + 180., 100.));
+            geos::Geometry::create_geometry_collection(sides.into_iter().collect::<GResult<_>>()?)
+        };
+        self.run("split_antimeridian", None, Some(geos), &Layer::split_antimeridian)
+    }
+
+    pub fn cheap_ones(&mut self) -> Result {
         let transform = AffineTransform::new(0.8, -0.6, 3.0, 0.6, 0.8, 4.0);
         let ours: Operation = &|layer| layer.affine([0.8, -0.6, 0.6, 0.8, 3.0, 4.0]);
         self.run("affine", Some(&|row| row.affine_transform(&transform)), None, ours)?;
@@ -148,70 +171,4 @@ impl<'a> Race<'a> {
             &|row| row.bounding_rect().map_or(row.clone(), |it| it.to_polygon().into());
         self.run("envelope", Some(geo), Some(&|row| row.envelope()), &Layer::envelope)
     }
-}
-
-fn outlines(rows: &[Geometry]) -> Vec<Geometry> {
-    rows.iter().flat_map(points::polygons).map(|it| it.exterior().clone().into()).collect()
-}
-
-pub fn run(bench: &Bench) -> Result {
-    let [Some(buildings), Some(roads), Some(countries)] =
-        ["buildings", "roads", "countries"].map(data::real)
-    else {
-        return Ok(());
-    };
-    let table = &mut Table::new("New geometry");
-    for count in [1000, bench.size(1_000_000)] {
-        let mut race = Race::new(bench, table, "buildings", &buildings, count)?;
-        race.hull().and_then(|()| race.densify(1e-4))?;
-        race.clip().and_then(|()| race.cheap_ones())?;
-        drop(race);
-        Race::new(bench, table, "roads", &roads, count)?.simplify(0.01)?;
-    }
-    let mut race = Race::new(bench, table, "countries", &countries, bench.size(2570))?;
-    race.hull().and_then(|()| race.clip())?;
-    drop(race);
-    Race::new(bench, table, "coasts", &outlines(&countries), bench.size(40_000))?.simplify(0.01)
-}
-
-/// One resident row of each hard shape, at two sizes. On some of them the peers take quadratic time.
-pub fn run_large(bench: &Bench) -> Result {
-    println!("\n### New geometry from one large row\n");
-    println!("| Work | 19,000 vertices, ms | 190,000 vertices, ms |\n| --- | --: | --: |");
-    let [small, large] = [19_000, 190_000].map(|size| {
-        let size = bench.size(size);
-        let more =
-            [("coast", crowds::coast(size).into()), ("sieve", crowds::sieve(size / 13).into())];
-        curves::hard(size).into_iter().chain(more).collect::<Vec<(_, Geometry)>>()
-    });
-    for ((name, small), (_, large)) in small.iter().zip(&large) {
-        for work in ["convex_hull", "douglas_peucker", "densify", "clip", "split_antimeridian"] {
-            if !is_wanted(&format!("{work} of a {name}")) {
-                continue;
-            }
-            let mut times = Vec::new();
-            for row in [small, small, large] {
-                let bounds = row.bounding_rect().ok_or("an empty row")?;
-                let (middle, scale) = (bounds.center(), 80.0 / bounds.width().max(bounds.height()));
-                let mut layer = Layer::upload(&bench.device, std::slice::from_ref(row))?;
-                if work == "split_antimeridian" {
-                    layer = layer.affine([scale, 0., 0., scale, 180. - scale * middle.x, 0.])?;
-                }
-                let start = Instant::now();
-                match work {
-                    "convex_hull" => layer.convex_hull(),
-                    "douglas_peucker" => layer.douglas_peucker(0.5, Metric::Planar),
-                    "densify" => layer.densify(bounds.width() / 100.0, Metric::Planar),
-                    "clip" => {
-                        layer.clip(Rect::new(middle * 0.7 + bounds.max() * 0.3, bounds.min()))
-                    }
-                    _ => layer.split_antimeridian(),
-                }?;
-                times.push(figure(start.elapsed().as_secs_f64() * 1e3));
-            }
-            // The first run builds the kernels.
-            println!("| {work} of a {name} | {} | {} |", times[1], times[2]);
-        }
-    }
-    Ok(())
 }
