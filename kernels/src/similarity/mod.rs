@@ -46,11 +46,11 @@ impl<T: Real> Layer<T> {
         // SAFETY: each pair has a count and a distance, and each share a distance.
         unsafe {
             steps.launch_joined("hausdorff_counts", len, &[&pairs, &rest])?;
-            let shares = steps.shares(&counts, len)?;
+            let shares = steps.at_most_shares(&counts, len, len + vertices / each)?;
             let found = arguments![&steps.buffer::<T>(shares.total)?, &distances];
             let all = [&pairs[..], &shares.arguments, &found, &arguments![Faults]];
-            steps.launch_joined("hausdorff_shares", shares.total, &all)?;
-            if T::IS_DOUBLE && shares.total > len {
+            steps.launch_uneven("hausdorff_shares", shares.total, &all)?;
+            if T::IS_DOUBLE {
                 let all = [&shares.arguments[..], &found];
                 steps.launch_joined("hausdorff_low_words", shares.total, &all)?;
             }
