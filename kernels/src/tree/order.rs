@@ -72,7 +72,7 @@ impl<T: Real> Layer<T> {
             }
             let by_ring = arguments![&rings, &starts_of(&mut steps, true, &rings)?];
             let lists = [&input[..], &by_part, &by_ring, &draft.arrays()];
-            steps.launch_joined("copy_in_order", sizes.most(), &lists)?;
+            steps.launch_joined("copy_in_order", sizes.most(self.device()), &lists)?;
             let ordered = draft.finish(&mut steps)?;
             // The chunks of a join would each build its tree.
             ordered.segments()?;
