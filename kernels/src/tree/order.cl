@@ -1,11 +1,8 @@
 // Copies a layer with each row's parts, and each polygon's holes, in their order along a curve.
 
-#include "flatcl/make/arrays.cl"
+#include "flatcl/make/runs.cl"
 #include "flatcl/tree/curve.cl"
 #include "flatcl/tree/sort.cl"
-
-// As in `runs.cl`.
-#define COPIED_VERTICES 16u
 
 __kernel void part_keys(ARRAYS_PARAMETERS(in), __global const real4 *restrict bounds,
                         __global uint4 *restrict parts) {
@@ -59,9 +56,10 @@ __kernel void copy_in_order(ARRAYS_PARAMETERS(in), __global const uint4 *restric
         end_list(out.ring_starts, item, ring_starts[item + 1]);
     }
     if (item < in.rings) end_list(out.vertex_starts, item, vertex_starts[item + 1]);
-    if (item >= (in.vertices + COPIED_VERTICES - 1) / COPIED_VERTICES) return;
-    uint first = item * COPIED_VERTICES, ring = list_holding(vertex_starts, in.rings, first);
-    for (uint vertex = first; vertex < min(first + COPIED_VERTICES, in.vertices); vertex++) {
+    uint2 run = my_run(in);
+    if (run.x >= run.y) return;
+    for (uint vertex = run.x, ring = list_holding(vertex_starts, in.rings, run.x); vertex < run.y;
+         vertex++) {
         ring += vertex == vertex_starts[ring + 1];
         out.coords[vertex] =
             in.coords[in.vertex_starts[rings[ring].w] + vertex - vertex_starts[ring]];
