@@ -70,7 +70,7 @@ impl<T: Real> Layer<T> {
             Ok([&self.arrays()[..], &more].concat())
         };
         let (mut clip, mut ends) = (with_room_for(&steps, 0)?, 0);
-        let found = steps.queue.buffer_from(&[0_u32])?;
+        let found = steps.zeros(1)?;
         // SAFETY: the buffers are as `Clip` says, no kernel touches ends or steps before there is room
         // for them, and the draft has what the counts add up to.
         unsafe {
