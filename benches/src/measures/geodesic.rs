@@ -6,6 +6,7 @@ use flatcl_geo::{Layer, Metric, Projection};
 use geo::{Distance, Geodesic, GeodesicArea, Length};
 use geo_types::Point;
 use proj_core::Transform;
+use rayon::prelude::*;
 
 use super::{Peer, Race, island, places, polygons, roads};
 use crate::{Bench, Result};
