@@ -54,8 +54,8 @@ FLATCL_INLINE bool walk_on(const Geometry *g, Walk *walk, real4 box, bool is_ray
     while (walk->next < walk->end) {
         if (walk->next >= walk->ask_at) {
             uint end = (walk->end + LEAF_VERTICES - 1) / LEAF_VERTICES;
-            uint2 found =
-                next_node(g->tree, &walk->cursor, walk->next / LEAF_VERTICES, end, box, is_ray, x);
+            walk->cursor.wanted = walk->next / LEAF_VERTICES;
+            uint2 found = next_node(g->tree, &walk->cursor, end, box, is_ray, x);
             if (found.x >= end) break;
             uint level = is_ray ? found.y : 0, node = found.x >> 2 * level;
             walk->next = max(walk->next, found.x * LEAF_VERTICES);

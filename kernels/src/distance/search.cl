@@ -23,6 +23,9 @@ typedef struct {
     // Once nothing waits, it goes on with the siblings of this leaf's ancestor at `next_level`.
     uint seed;
     uint next_level;
+    // Leaves after `beaten_leaf` that are this very point are left out.
+    real2 beaten;
+    uint beaten_leaf;
 } Search;
 
 #define NO_NODE UINT_MAX
@@ -38,6 +41,9 @@ FLATCL_INLINE void search_push(Search *search, Tree tree, uint level, uint first
     int4 is_wanted = convert_int4((gaps <= limit) & (four.left <= four.right)) &
                      (nodes >= search->first >> 2 * level) & (nodes <= search->last >> 2 * level) &
                      (nodes != skipped);
+    is_wanted &= (nodes <= search->beaten_leaf >> 2 * level) |
+                 convert_int4((four.left != search->beaten.x) | (four.right != search->beaten.x) |
+                              (four.bottom != search->beaten.y) | (four.top != search->beaten.y));
     // Whether each is nearer than the next, and than the one after that. Of equals, the first is.
     int4 than_next =
         convert_int4(gaps < gaps.yzwx) | (convert_int4(gaps == gaps.yzwx) & (int4)(-1, -1, -1, 0));
@@ -57,7 +63,7 @@ FLATCL_INLINE void search_push(Search *search, Tree tree, uint level, uint first
 
 // Over the leaves from `first` to `end`, of which there may be none.
 FLATCL_INLINE Search search_start(Branches *branches, uint first, uint end, real4 box) {
-    Search search = {box, first, end - 1, 0, branches, 0, UINT_MAX};
+    Search search = {box, first, end - 1, 0, branches, 0, UINT_MAX, (real2)0, UINT_MAX};
     if (first >= end) return search;
     // The parents of the highest nodes that are asked. They need not be in the tree.
     uint level = top_level(end - first) + 1;
@@ -71,13 +77,10 @@ FLATCL_INLINE Search search_start(Branches *branches, uint first, uint end, real
 // Over all leaves, outward from one that is likely to be near. Where the tree's boxes overlap, a
 // search from the top may take a far branch first, and go through much of it for want of a bound.
 FLATCL_INLINE Search search_around(Branches *branches, Tree tree, uint seed, real4 box) {
-    Search search = {box,
-                     0,
-                     tree.leaves - 1,
-                     0,
-                     branches,
-                     seed,
-                     tree.leaves && !is_empty_box(box) ? 0 : UINT_MAX};
+    Search search = search_start(branches, 0, 0, box);
+    search.last = tree.leaves - 1;
+    search.seed = seed;
+    if (tree.leaves && !is_empty_box(box)) search.next_level = 0;
     return search;
 }
 

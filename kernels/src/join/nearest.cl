@@ -82,19 +82,28 @@ __kernel void nearest(LAYER_PARAMETERS(left), LAYER_PARAMETERS(right), ROW_TREE_
     Search search = search_around(&branches, tree, seeds[row].x, box);
     for (uint leaf; search_next(&search, tree, bound, &leaf);) {
         uint other = leaf_rows[leaf];
-        // Nothing is nearer than 0, so only a lower row can take its place.
-        if (!all_ties && heap.len == k && bound == 0 && other > heap.rows[0]) continue;
         if (is_listed(excluded, excluded_count, (uint2)(first_left + row, other))) continue;
         real4 there = node_box(tree, 0, leaf);
+        bool is_point = same_point(there.xy, there.zw);
+        bool loses_ties = !all_ties && heap.len == k && other > heap.rows[0];
         real distance;
-        if (same_point(box.xy, box.zw) && same_point(there.xy, there.zw)) {
+        if (loses_ties && bound == 0) {
+            distance = FAR;
+        } else if (is_point && same_point(box.xy, box.zw)) {
             distance = point_distance(box.xy, there.xy, bound);
         } else {
             Geometry small = geometry_at(left, row), large = geometry_at(right, other);
             put_smaller_first(&small, &large);
             distance = share_distance(&small, &large, whole_share(), bound, 0);
         }
-        if (distance == FAR || distance > bound) continue;
+        if (distance == FAR || distance > bound || (loses_ties && distance == bound)) {
+            // Thousands of addresses may share one point. Their later leaves are higher rows.
+            if (is_point) {
+                search.beaten = there.xy;
+                search.beaten_leaf = leaf;
+            }
+            continue;
+        }
         if (is_counted) {
             if (place < starts[row + 1])
                 found[place++] = (Neighbour){first_left + row, other, distance};

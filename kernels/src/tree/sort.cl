@@ -3,8 +3,7 @@
 
 // By x, then y, z and w.
 FLATCL_INLINE bool comes_before(uint4 a, uint4 b) {
-    int4 signs = ((a < b) - (a > b)) * (int4)(8, 4, 2, 1);
-    return signs.x + signs.y + signs.z + signs.w < 0;
+    return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z != b.z ? a.z < b.z : a.w < b.w;
 }
 
 // Merges each two sorted runs of `width` entries. A work-item writes `each` entries, which divides

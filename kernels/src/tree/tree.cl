@@ -1,6 +1,6 @@
 // A packed tree of boxes. Level 0 is the leaves, and node n of a level covers nodes 4n to 4n + 3 of
-// the level below, so it needs no pointers, and a word is all the stack that a walk in the leaves'
-// order needs.
+// the level below, so it needs no pointers, and two words are all the stack that a walk in the
+// leaves' order needs.
 
 #include "flatcl/box.cl"
 
@@ -39,54 +39,70 @@ FLATCL_INLINE __global const real4 *siblings_at(Tree tree, uint level, uint firs
     return tree.boxes + level_start(tree.leaves, level) + first;
 }
 
-// A bit for each of `four` that meets `box`, with the first one's the highest.
+// A bit for each of `four` that meets `box`.
 FLATCL_INLINE uint which_meet(__global const real4 *four, real4 box) {
-    return boxes_meet(four[0], box) << 3 | boxes_meet(four[1], box) << 2 |
-           boxes_meet(four[2], box) << 1 | boxes_meet(four[3], box);
+    return boxes_meet(four[0], box) | boxes_meet(four[1], box) << 1 |
+           boxes_meet(four[2], box) << 2 | boxes_meet(four[3], box) << 3;
 }
 
 // How far a visit of a range of leaves, in their order, has come.
 typedef struct {
-    // It goes on with the node of `level` that holds leaf `at`, and that one's later siblings.
+    // The first leaf of the latest node, and its level if its children are yet to be tested.
     uint at;
     uint level;
-    // A bit for each level above at which a later sibling is yet to be visited.
-    uint pending;
+    // Four bits for each level, from the lowest: the siblings there that are yet to be visited.
+    uint2 pending;
+    // Leaves before this one are left out. It may be moved on between calls.
+    uint wanted;
 } Cursor;
 
 FLATCL_INLINE Cursor cursor_over(uint first, uint end) {
-    Cursor cursor = {first, top_level((first ^ (end - 1)) | 1), 0};
+    // The lowest node that holds them all. It need not be in the tree.
+    uint level = first < end ? top_level((first ^ (end - 1)) | 1) + 1 : 0;
+    Cursor cursor = {first >> 2 * level << 2 * level, level, (uint2)0u, first};
     return cursor;
 }
 
-// As `next_leaf`, and leaves out those before `wanted`. If `stops_beyond`, it also stops at any
-// node that lies wholly to the right of `x`. It gives the first leaf and the level of what it
-// finds.
-FLATCL_INLINE uint2 next_node(Tree tree, Cursor *cursor, uint wanted, uint end, real4 box,
-                              bool stops_beyond, real x) {
-    while (cursor->at < end) {
-        uint level = cursor->level, first = cursor->at >> 2 * level & ~3u;
-        uint passed = min((max(cursor->at, wanted) >> 2 * level) - first, 4u);
-        uint met = which_meet(siblings_at(tree, level, first), box) & 15u >> passed;
-        if (met) {
-            uint node = first + clz(met) - 28;
-            cursor->at = max(cursor->at, node << 2 * level);
-            cursor->pending |= (uint)((met & (met - 1)) != 0) << level;
-            if (level && !(stops_beyond && node_box(tree, level, node).x > x)) {
-                cursor->level--;
-                continue;
-            }
+// As `next_leaf`, but if `stops_beyond` it also stops at any node that lies wholly to the right of
+// `x`. It gives the first leaf and the level of what it finds.
+FLATCL_INLINE uint2 next_node(Tree tree, Cursor *cursor, uint end, real4 box, bool stops_beyond,
+                              real x) {
+    for (uint level = cursor->level, at = cursor->at;;) {
+        uint met = 0, node = 0;
+        if (level--) {
+            node = at >> 2 * level;
+            uint passed = min(sub_sat(cursor->wanted >> 2 * level, node), 4u);
+            met = which_meet(siblings_at(tree, level, node), box) & 15u << passed;
         }
-        uint found = cursor->at, lowest = cursor->pending & (0u - cursor->pending);
-        cursor->level = 31 - clz(lowest | 1);
-        cursor->at = lowest ? ((found >> 2 * cursor->level) + 1) << 2 * cursor->level : end;
-        cursor->pending ^= lowest;
-        if (met) return (uint2)(found, level);
+        if (met) {
+            node += 31 - clz(met & (0u - met));
+            uint later = (met & (met - 1)) << 4 * (level & 7);
+            cursor->pending |= level < 8 ? (uint2)(later, 0u) : (uint2)(0u, later);
+        } else {
+            bool is_low = cursor->pending.x;
+            uint word = is_low ? cursor->pending.x : cursor->pending.y, lowest = word & (0u - word);
+            if (!word) break;
+            cursor->pending ^= is_low ? (uint2)(lowest, 0u) : (uint2)(0u, lowest);
+            uint bit = (is_low ? 31 : 63) - clz(lowest);
+            level = bit / 4;
+            node = (at >> 2 * level & ~3u) | bit % 4;
+        }
+        at = node << 2 * level;
+        if (at >= end) break;
+        if (node < cursor->wanted >> 2 * level) {
+            level = 0;
+        } else if (!level || (stops_beyond && node_box(tree, level, node).x > x)) {
+            cursor->at = at;
+            cursor->level = 0;
+            return (uint2)(at, level);
+        }
     }
+    *cursor = cursor_over(end, end);
     return (uint2)(end, 0u);
 }
 
-// The next leaf whose box meets `box`, or one at or past `end`. The box may shrink between calls.
+// The next leaf whose box meets `box`, or `end`. If the box shrinks between calls, the leaf may
+// only meet an earlier one.
 FLATCL_INLINE uint next_leaf(Tree tree, Cursor *cursor, uint end, real4 box) {
-    return next_node(tree, cursor, 0, end, box, false, 0).x;
+    return next_node(tree, cursor, end, box, false, 0).x;
 }

@@ -171,6 +171,19 @@ fn a_join_where_everything_matches_is_done_in_pieces() {
 }
 
 #[test]
+fn of_very_many_rows_at_one_point_the_lowest_are_the_nearest() {
+    let stacked: Vec<_> =
+        (0..300_000).map(|row| Point::new(f64::from(row % 3), 0.).into()).collect();
+    let around = |i: u32| {
+        Point::new(f64::from(i % 3) + f64::from(i % 7) / 20. - 0.15, f64::from(i % 5) - 2.)
+    };
+    let left: Vec<_> = (0..100_000).map(around).collect();
+    let found = index(&stacked).nearest(&left, Nearest { k: 2, ..Nearest::default() }).unwrap();
+    let expected = (0..100_000).flat_map(|left| [(left, left % 3), (left, left % 3 + 3)]);
+    assert!(found.iter().map(|it| (it.left, it.right)).eq(expected));
+}
+
+#[test]
 fn joins_of_no_rows_are_empty_and_bad_arguments_are_refused() {
     let (some, none) = (squares(3), Vec::<Geometry>::new());
     for (left, right) in [(&some, &none), (&none, &some)] {
