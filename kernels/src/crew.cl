@@ -95,10 +95,18 @@ FLATCL_INLINE uint2 lane_range(Crew crew, uint each, uint len) {
 
 FLATCL_INLINE uint items_in_lane(Crew crew, uint len) { return (len + crew.size - 1) / crew.size; }
 
-// `jobs` has how many are left to crews, which starts at zero, and then their numbers.
-FLATCL_INLINE void leave_to_crew(__global uint *jobs, uint job) {
-    jobs[1 + atomic_inc(jobs)] = job;
+// As in `crew.rs`. A job of more items than this gets a larger crew.
+#define HUGE_JOB 8192u
+
+// `jobs` has in its even words how many are left to crews, which starts at zero, and then their
+// numbers. Its odd words have the same for the huge ones.
+FLATCL_INLINE void leave_to_crew(__global uint *jobs, uint job, uint items) {
+    jobs += items > HUGE_JOB;
+    jobs[2 + 2 * atomic_inc(jobs)] = job;
 }
 
+// The last parameters of a kernel that has `FOR_MY_JOBS`, in which `jobs[place]` is each job.
+#define JOBS_PARAMETERS uint are_huge, CREW_PARAMETER
 #define FOR_MY_JOBS(place, jobs)                                                                   \
-    for (uint place = 1 + get_group_id(0); place <= jobs[0]; place += get_num_groups(0))
+    for (uint place = 2 + are_huge + 2 * get_group_id(0); place / 2 <= jobs[are_huge];             \
+         place += 2 * get_num_groups(0))

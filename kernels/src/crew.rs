@@ -11,6 +11,10 @@ const SLOT_BYTES: usize = 16;
 const AMPLE_JOBS: usize = 1 << 14;
 /// A CPU's crew is one work-item, and only serves to spread the largest jobs over the cores.
 const MOST_ALONE_ON_CPU: usize = 2048;
+/// As in `crew.cl`.
+const HUGE_JOB: usize = 8192;
+/// For other jobs, and for huge ones.
+const CREW_SIZES: [usize; 2] = [64, 256];
 
 /// The jobs of one launch, of which lone work-items leave the large to crews.
 pub(crate) struct Jobs {
@@ -18,7 +22,8 @@ pub(crate) struct Jobs {
     pub list: Buffer<u32>,
     /// The most items of a job that a work-item does alone.
     pub most_alone: u32,
-    crew_size: usize,
+    /// The most that there can be for each of `CREW_SIZES`.
+    most: [usize; 2],
 }
 
 /// Whether it runs a few work-items fast, and not thousands slowly.
@@ -32,24 +37,25 @@ impl Steps {
     pub fn most_alone(&self, jobs: usize, items: usize) -> usize {
         match jobs {
             _ if is_cpu(self.queue.device()) => MOST_ALONE_ON_CPU,
-            ..AMPLE_JOBS => 16,
-            _ => (items / jobs).saturating_mul(4).clamp(32, 128),
+            ..AMPLE_JOBS => 8,
+            _ => (items / jobs).saturating_mul(4).clamp(64, 128),
         }
     }
 
     /// For `jobs` jobs that have `items` in all. The program includes `crew.cl`.
     pub fn jobs(&mut self, jobs: usize, items: usize) -> Result<Jobs> {
         let most_alone = self.most_alone(jobs, items);
-        let list = self.buffer(1 + jobs.min(items / (most_alone + 1)))?;
-        if list.len() > 1 {
-            // SAFETY: there is a first word.
-            unsafe { self.launch("clear_words", 1, arguments![1_u32, &list]) }?;
+        let most = [most_alone, HUGE_JOB].map(|least| jobs.min(items / (least + 1)));
+        let list = self.buffer(2 + 2 * most[0])?;
+        if most[0] > 0 {
+            // SAFETY: there are two words.
+            unsafe { self.launch("clear_words", 2, arguments![2_u32, &list]) }?;
         }
-        let crew_size = (items / jobs.max(1) / 16).next_power_of_two().clamp(64, 256);
-        Ok(Jobs { list, most_alone: most_alone as u32, crew_size })
+        Ok(Jobs { list, most_alone: most_alone as u32, most })
     }
 
-    /// Queues a kernel whose crews go through those of `jobs` that were left to them.
+    /// Queues a kernel whose crews go through those of `jobs` that were left to them. Its last
+    /// parameters are `JOBS_PARAMETERS`.
     ///
     /// # Safety
     ///
@@ -60,9 +66,12 @@ impl Steps {
         jobs: &Jobs,
         arguments: &[&[Argument]],
     ) -> Result<()> {
-        let crews = (jobs.list.len() - 1).min(AMPLE_JOBS);
-        // SAFETY: the caller's promise is the same.
-        unsafe { self.launch_crews(kernel, crews, jobs.crew_size, arguments) }
+        (0..2).try_for_each(|class| {
+            let lists = [&arguments.concat()[..], &arguments![class as u32]];
+            let crews = jobs.most[class].min(AMPLE_JOBS);
+            // SAFETY: the caller's promise is the same.
+            unsafe { self.launch_crews(kernel, crews, CREW_SIZES[class], &lists) }
+        })
     }
 
     /// How many lanes a crew of `kernel` gets, of the power of two that is `wanted`.

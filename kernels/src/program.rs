@@ -146,6 +146,7 @@ families! {
     Area: "measure/sum.cl", "#define MEASURE(name) area_##name";
     Length: "measure/sum.cl", "#define MEASURE(name) length_##name";
     Centroid: "measure/sum.cl", "#define MEASURE(name) centroid_##name";
+    AreaCentroid: "measure/sum.cl", "#define MEASURE(name) area_centroid_##name";
     Counts: "measure/counts.cl";
     GeodesicArea: "measure/sum.cl", "#define GEO_GEODESIC 1\n#define MEASURE(name) geodesic_area_##name";
     GeodesicLength: "measure/sum.cl", "#define GEO_GEODESIC 1\n#define MEASURE(name) geodesic_length_##name";

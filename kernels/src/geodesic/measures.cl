@@ -53,5 +53,4 @@ FLATCL_INLINE double2 geodesic_area_of_ring(MeasuredRing ring, double2 sum) {
 }
 
 FLATCL_INLINE bool geodesic_area_is_finite(double2 sum) { return real_is_finite(sum.x); }
-FLATCL_INLINE bool geodesic_area_needs_lines(double2 sum) { return false; }
 FLATCL_INLINE double geodesic_area_from(double2 sum) { return sum.x; }

@@ -12,8 +12,8 @@ __kernel void count_points(ARRAYS_PARAMETERS(in), __global uint *restrict counts
     if (get_global_id(0) < in.rows) counts[get_global_id(0)] = has_parts(in, get_global_id(0));
 }
 
-// `starts` is the scan of those counts. But if `out` has a point for every row, it is one word,
-// which is set if that is too many.
+// `starts` is the scan of those counts. But if `out` has a point for every row, it is a word that
+// is set if one of them is not finite.
 __kernel void write_points(ARRAYS_PARAMETERS(in), ARRAYS_PARAMETERS(out),
                            __global uint *restrict starts, __global const real2 *restrict points) {
     Arrays in = ARRAYS(in), out = ARRAYS(out);
@@ -22,10 +22,8 @@ __kernel void write_points(ARRAYS_PARAMETERS(in), ARRAYS_PARAMETERS(out),
     uint point = out.parts == in.rows ? row : starts[row];
     out.kinds[row] = in.kinds[row] == GeoKind_tag_Null ? GeoKind_tag_Null : GeoKind_tag_Point;
     end_list(out.part_starts, row, point + has_parts(in, row));
-    if (!has_parts(in, row)) {
-        if (out.parts == in.rows) atomic_or(starts, 1);
-        return;
-    }
+    if (out.parts == in.rows && !coord_is_finite(points[row])) atomic_or(starts, 1);
+    if (!has_parts(in, row)) return;
     out.dimensions[point] = GeoDimension_tag_Point;
     end_list(out.ring_starts, point, point + 1);
     end_list(out.vertex_starts, point, point + 1);

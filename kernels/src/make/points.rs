@@ -14,28 +14,46 @@ impl<T: Real> Layer<T> {
         steps: &mut Steps,
         points: &Buffer<[T; 2]>,
     ) -> Result<Self> {
-        let (rows, input) = (self.row_count(), self.arrays());
-        assert_eq!(points.len(), rows);
-        steps.switch::<T>(Family::Points)?;
-        let write = |steps: &mut Steps, len: usize, starts: &Buffer<u32>| -> Result<Draft<T>> {
-            let draft = Draft::new(steps, Sizes { rows, parts: len, rings: len, vertices: len })?;
-            let lists = [&input[..], &draft.arrays(), &arguments![starts, points]];
-            // SAFETY: `starts` is as the kernel says, and there is a point for each row.
-            unsafe { steps.launch_joined("write_points", rows, &lists) }.map(|()| draft)
-        };
-        // Few layers have an empty row, so it is quicker to try without counting.
-        let has_empty_row = steps.zeros(1)?;
-        let mut draft = write(steps, rows, &has_empty_row)?;
-        // SAFETY: there is a count for each row, and the last draft has what they add up to.
+        let rows = self.row_count();
+        let counts = steps.switch::<T>(Family::Points)?.buffer(rows + 1)?;
+        // SAFETY: there is a count for each row, and they are scanned.
         unsafe {
-            if steps.queue.read(&has_empty_row, 0..1)? != [0] {
-                drop(draft);
-                let counts = steps.buffer(rows + 1)?;
-                steps.launch_joined("count_points", rows, &[&input, &arguments![&counts]])?;
-                let len = steps.scan(&counts, rows, "the points of a layer")?;
-                draft = write(steps, len, &counts)?;
-            }
-            draft.finish(steps)
+            steps.launch_joined("count_points", rows, &[&self.arrays(), &arguments![&counts]])?;
+            let len = steps.scan(&counts, rows, "the points of a layer")?;
+            self.draft_of_points(steps, points, &counts, len)?.finish(steps)
         }
+    }
+
+    /// The same with no counting, if every point is finite. That of an empty row is not.
+    pub(crate) fn finite_points(
+        &self,
+        steps: &mut Steps,
+        points: &Buffer<[T; 2]>,
+    ) -> Result<Option<Self>> {
+        let some_fail = steps.switch::<T>(Family::Points)?.zeros(1)?;
+        // SAFETY: unless the word is set, every row has a point.
+        unsafe {
+            let draft = self.draft_of_points(steps, points, &some_fail, self.row_count())?;
+            let is_whole = steps.queue.read(&some_fail, 0..1)? == [0];
+            is_whole.then(|| draft.finish(steps)).transpose()
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `starts` is as `write_points` says, for `len` points.
+    unsafe fn draft_of_points(
+        &self,
+        steps: &mut Steps,
+        points: &Buffer<[T; 2]>,
+        starts: &Buffer<u32>,
+        len: usize,
+    ) -> Result<Draft<T>> {
+        let rows = self.row_count();
+        assert_eq!(points.len(), rows);
+        let draft = Draft::new(steps, Sizes { rows, parts: len, rings: len, vertices: len })?;
+        let lists = [&self.arrays()[..], &draft.arrays(), &arguments![starts, points]];
+        // SAFETY: the caller's promise, and there is a point for each row.
+        unsafe { steps.launch_joined("write_points", rows, &lists) }.map(|()| draft)
     }
 }

@@ -53,6 +53,13 @@ impl<T: Real> Layer<T> {
     /// # Ok::<(), flatcl_geo::Error>(())
     /// ```
     pub fn centroid(&self) -> Result<Self> {
+        // A polygon has at least four vertices, unless it has no area.
+        if self.sizes().vertices / 4 >= self.row_count() {
+            let (mut steps, points) = self.sum(Family::AreaCentroid, 4)?;
+            if let Some(centres) = self.finite_points(&mut steps, &points)? {
+                return Ok(centres);
+            }
+        }
         let (mut steps, points) = self.sum(Family::Centroid, 16)?;
         self.point_for_each_row(&mut steps, &points)
     }

@@ -6,7 +6,6 @@
 //                                   one of them is not
 //   m_of_ring(ring, sum)            what a ring with that sum adds to its geometry
 //   m_is_finite(sum)
-//   m_needs_lines(sum)              whether a sum that left out lines is not enough
 //   m_result, m_from(sum)           what a geometry with that sum measures
 
 #include "flatcl/geometry.cl"
@@ -18,8 +17,6 @@ typedef struct {
     uint end;
     uint dimension;
     bool is_hole;
-    // Whether a measure may leave out what counts only if the geometry has no area.
-    bool skips_lines;
 } MeasuredRing;
 
 // Zero if the vertices are finite, and otherwise NaN.
@@ -68,5 +65,4 @@ FLATCL_INLINE MeasuredRing measured_ring(const Geometry *g, uint number) {
 #define GEO_DEFINE_PLAIN_RESULT(m)                                                                 \
     typedef real m##_result;                                                                       \
     FLATCL_INLINE bool m##_is_finite(real sum) { return real_is_finite(sum); }                     \
-    FLATCL_INLINE bool m##_needs_lines(real sum) { return false; }                                 \
     FLATCL_INLINE real m##_from(real sum) { return sum; }

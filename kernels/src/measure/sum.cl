@@ -68,18 +68,6 @@ FLATCL_INLINE MEASURE(result) result_of_row(Arrays in, uint row, Sum total, flat
     return in.kinds[row] == GeoKind_tag_Null ? (MEASURE(result))REAL_NAN : MEASURE(from)(total);
 }
 
-// From `ring`, which is the first of `part`, to `end`.
-FLATCL_INLINE Sum sum_of_rings(Arrays in, uint part, uint ring, uint end, bool skips_lines) {
-    Sum total = 0;
-    for (; ring < end; ring++) {
-        part += ring == in.ring_starts[part + 1];
-        MeasuredRing whole = ring_in_part(in, part, ring);
-        whole.skips_lines = skips_lines;
-        total += MEASURE(of_ring)(whole, MEASURE(of_edges)(whole, whole.start, whole.end - 1));
-    }
-    return total;
-}
-
 __kernel void measure_small_rows(SUM_PARAMETERS) {
     Arrays in = ARRAYS(in);
     uint row = get_global_id(0);
@@ -91,10 +79,12 @@ __kernel void measure_small_rows(SUM_PARAMETERS) {
     for (uint slot = slots_before(first); slot < slots_before(end); slot++)
         slot_rows[slot] = is_large ? row : NONE;
     if (is_large) return;
-    bool skips_lines = first < end && dimension_at(in, part) == GeoDimension_tag_Area;
-    Sum total = sum_of_rings(in, part, ring, ring_end, skips_lines);
-    if (skips_lines && MEASURE(needs_lines)(total))
-        total = sum_of_rings(in, part, ring, ring_end, false);
+    Sum total = 0;
+    for (; ring < ring_end; ring++) {
+        part += ring == in.ring_starts[part + 1];
+        MeasuredRing whole = ring_in_part(in, part, ring);
+        total += MEASURE(of_ring)(whole, MEASURE(of_edges)(whole, whole.start, whole.end - 1));
+    }
     results[row] = result_of_row(in, row, total, faults);
 }
 

@@ -16,7 +16,7 @@ pub(crate) struct Survey {
 impl Survey {
     /// `SURVEY_PARAMETERS` with no shares and no tree, for kernels that search among few rings.
     pub fn of_few_rings<T: Real>(steps: &mut Steps, layer: &Layer<T>) -> Result<Vec<Argument>> {
-        let (starts, unread) = (steps.queue.buffer_from(&[0_u32; 2])?, steps.buffer::<u8>(0)?);
+        let (starts, unread) = (steps.zeros(2)?, steps.buffer::<u8>(0)?);
         Ok([&layer.arguments()?[..], &arguments![&starts, 0_u32, &unread, &unread]].concat())
     }
 

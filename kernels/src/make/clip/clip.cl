@@ -8,13 +8,9 @@
 #include "flatcl/make/clip/place.cl"
 #include "flatcl/topology/survey.cl"
 
-// As in `mod.rs`.
-#define SOME_CUT 1u
-#define SOME_CROWDED 2u
-
-// A part that lies within `whole` is copied. `found` starts at zero.
-__kernel void sort_parts(CLIP_PARAMETERS, LAYER_PARAMETERS(layer), real4 whole,
-                         __global uint *restrict found) {
+// A part that lies within `whole` is copied. `run_starts` gets two runs of counts for a scan: of
+// runs, and of parts that are cut and have many rings.
+__kernel void sort_parts(CLIP_PARAMETERS, LAYER_PARAMETERS(layer), real4 whole) {
     Clip clip = CLIP;
     Arrays in = clip.in;
     uint part = get_global_id(0);
@@ -27,7 +23,8 @@ __kernel void sort_parts(CLIP_PARAMETERS, LAYER_PARAMETERS(layer), real4 whole,
     bool is_inside = box_covers(whole, box), is_cut = !is_inside && boxes_meet(window, box);
     fates[part] = is_inside ? FATE_INSIDE : is_cut ? FATE_CUT : FATE_OUTSIDE;
     set_counts(&clip, part, is_inside ? (uint3)(1u, rings, end - first) : (uint3)0);
-    if (is_cut) atomic_or(found, SOME_CUT | (rings > FEW_RINGS ? SOME_CROWDED : 0));
+    run_starts[part] = is_cut ? (end - first - 1) / in.run + 1 : 0;
+    run_starts[in.parts + 1 + part] = is_cut && rings > FEW_RINGS;
 }
 
 // Where a step's first vertex goes, or null if it is left out.
@@ -36,9 +33,8 @@ FLATCL_INLINE __global real2 *step_target(const Clip *clip, Arrays out, uint ste
     return own->vertices && ring->ring_vertices ? out.coords + ring->target + own->offset : 0;
 }
 
-// Copies this work-item's run of vertices. `starts` is that of `find_ends`, which found `len` ends.
-FLATCL_INLINE void copy_vertices(const Clip *clip, Arrays out, __global const uint *starts,
-                                 uint len) {
+// Copies what this work-item's run has of the parts that are copied whole.
+FLATCL_INLINE void copy_wholes(const Clip *clip, Arrays out) {
     Arrays in = clip->in;
     uint2 run = my_run(in);
     if (run.x >= run.y) return;
@@ -50,7 +46,15 @@ FLATCL_INLINE void copy_vertices(const Clip *clip, Arrays out, __global const ui
         uint shift = counts_of(clip, ring.part).z - first_vertex_of_part(in, ring.part);
         for (uint i = vertex; i < stop; i++) out.coords[i + shift] = in.coords[i];
     }
-    uint step = len ? starts[get_global_id(0)] & ~1u : 0;
+}
+
+// Copies what this work-item's run of a part that is cut has of its pieces. There are `len` ends.
+FLATCL_INLINE void copy_pieces(const Clip *clip, Arrays out, uint len) {
+    Arrays in = clip->in;
+    uint2 run;
+    uint part;
+    if (!my_cut_run(clip, &run, &part)) return;
+    uint step = clip->end_starts[get_global_id(0)] & ~1u;
     for (; step < len && clip->ends[step].vertex < run.y; step += 2) {
         __global real2 *to = step_target(clip, out, step);
         uint first = clip->ends[step].vertex, end = clip->ends[step + 1].vertex;
@@ -60,13 +64,13 @@ FLATCL_INLINE void copy_vertices(const Clip *clip, Arrays out, __global const ui
     }
 }
 
-// Each work-item takes a run of vertices, one of the `len` steps, a ring, a part and a row.
-__kernel void write_clipped(CLIP_PARAMETERS, __global const uint *restrict starts, uint len,
-                            uint keeps_multi, ARRAYS_PARAMETERS(out)) {
+// Each work-item takes a run of each kind, one of the `len` steps, a ring, a part and a row.
+__kernel void write_clipped(CLIP_PARAMETERS, uint len, uint keeps_multi, ARRAYS_PARAMETERS(out)) {
     Clip clip = CLIP;
     Arrays in = clip.in, out = ARRAYS(out);
     uint item = get_global_id(0);
-    copy_vertices(&clip, out, starts, len);
+    copy_wholes(&clip, out);
+    copy_pieces(&clip, out, len);
     __global real2 *to = item < len ? step_target(&clip, out, item) : 0;
     if (to) {
         real2 points[6] = {ends[steps[item].from].at};

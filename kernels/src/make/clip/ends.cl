@@ -119,25 +119,22 @@ FLATCL_INLINE void cut_stretch(Ends *found, Arrays in, Layer layer, RingIndex in
         cut_polygon(found, in, ring, vertex, may_touch ? &holed : 0);
 }
 
-// For each run of vertices. It counts into `starts`, or with their scan writes.
-__kernel void find_ends(CLIP_PARAMETERS, SURVEY_PARAMETERS, __global uint *restrict starts,
-                        uint is_writing) {
-    Arrays in = ARRAYS(in);
-    uint2 run = my_run(in);
-    if (run.x >= run.y) return;
+// For each run of a part that is cut. It counts into `end_starts`, or with their scan writes.
+__kernel void find_ends(CLIP_PARAMETERS, SURVEY_PARAMETERS, uint is_writing) {
+    Clip clip = CLIP;
+    Arrays in = clip.in;
+    uint item = get_global_id(0), part;
+    uint2 run;
+    if (!my_cut_run(&clip, &run, &part)) return;
+    if (is_writing && end_starts[item] == end_starts[item + 1]) return;
     flatcl_state state = flatcl_begin(0);
-    Ends found = {window, is_writing ? ends : 0, is_writing ? starts[get_global_id(0)] : 0};
-    uint most = is_writing ? starts[get_global_id(0) + 1] : UINT_MAX;
-    RingAt ring = ring_at(in, run.x);
-    for (uint vertex = run.x; vertex < run.y; vertex = ring.end) {
-        follow_rings(in, &ring, vertex);
-        if (fates[ring.part] != FATE_CUT) continue;
-        if (vertex == first_vertex_of_part(in, ring.part)) ranges[2 * ring.part] = found.len;
-        if (found.len < most)
-            cut_stretch(&found, in, LAYER(layer, &state), RING_INDEX(), ring, vertex,
-                        min(run.y, ring.end - 1));
-        if (ring.end <= run.y && ring.number + 1 == in.ring_starts[ring.part + 1])
-            ranges[2 * ring.part + 1] = found.len;
+    Ends found = {window, is_writing ? ends : 0, is_writing ? end_starts[item] : 0};
+    uint number =
+        list_between(in.vertex_starts, in.ring_starts[part], in.ring_starts[part + 1], run.x);
+    for (uint vertex = run.x; vertex < run.y; vertex = in.vertex_starts[++number]) {
+        RingAt ring = {number, in.vertex_starts[number], in.vertex_starts[number + 1], part};
+        cut_stretch(&found, in, LAYER(layer, &state), RING_INDEX(), ring, vertex,
+                    min(run.y, ring.end - 1));
     }
-    if (!is_writing) starts[get_global_id(0)] = found.len;
+    if (!is_writing) end_starts[item] = found.len;
 }

@@ -1,6 +1,6 @@
 //! Clipping to a rectangle. `clip.cl` describes the steps.
 
-use flatcl::Argument;
+use flatcl::{Argument, Buffer};
 use geo_types::Rect;
 
 use super::Draft;
@@ -10,16 +10,12 @@ use crate::steps::{Steps, arguments};
 use crate::topology::Survey;
 use crate::{Error, Layer, Real, Result};
 
-/// As in `clip.cl`: some part crosses the rectangle's sides, and some such part has many rings.
-const SOME_CUT: u32 = 1;
-const SOME_CROWDED: u32 = 2;
-
 /// The sizes of an `End` with `f64` coordinates, and of a `Step`.
 type End = [[u32; 4]; 4];
 type Step = [u32; 11];
 /// As in `records.cl`.
 const ROOM_WORDS: usize = 14;
-const VERTICES_FOR_END: usize = 64;
+const RUNS_FOR_END: usize = 16;
 
 impl<T: Real> Layer<T> {
     /// What lies of each row in a rectangle, its sides included. A valid polygon gives valid polygons,
@@ -60,39 +56,36 @@ impl<T: Real> Layer<T> {
         let mut steps = Steps::new::<T>(self.device(), Family::Clip)?;
         let (fates, counts) =
             (steps.buffer::<u8>(sizes.parts)?, steps.buffer(3 * (sizes.parts + 1))?);
-        let (ranges, starts) =
-            (steps.buffer::<u32>(2 * sizes.parts)?, steps.buffer(sizes.runs(self.device()) + 1)?);
-        let with_room_for = |steps: &Steps, ends: usize| -> Result<Vec<Argument>> {
+        let run_starts = steps.buffer(2 * (sizes.parts + 1))?;
+        let with_room = |steps: &Steps, end_starts: &Buffer<u32>, ends: usize| -> Result<Vec<_>> {
             let room = steps.buffer::<u32>(ends.saturating_mul(ROOM_WORDS))?;
             let (ends, steps) = (steps.buffer::<End>(ends)?, steps.buffer::<Step>(ends)?);
-            let window = Argument::pod(&window);
-            let more = arguments![window, &fates, &counts, &ranges, &ends, &steps, &room];
-            Ok([&self.arrays()[..], &more].concat())
+            let of_parts = arguments![Argument::pod(&window), &fates, &counts, &run_starts];
+            let of_ends = arguments![end_starts, &ends, &steps, &room];
+            Ok([&self.arrays()[..], &of_parts, &of_ends].concat())
         };
-        let (mut clip, mut ends) = (with_room_for(&steps, 0)?, 0);
-        let found = steps.zeros(1)?;
-        // SAFETY: the buffers are as `Clip` says, no kernel touches ends or steps before there is room
-        // for them, and the draft has what the counts add up to.
+        let (mut clip, mut ends) = (with_room(&steps, &steps.buffer(0)?, 0)?, 0);
+        // SAFETY: the buffers are as `Clip` says, no kernel touches one before there is room in it, and
+        // the draft has what the counts add up to.
         unsafe {
-            let more = arguments![Argument::pod(&whole), &found];
-            steps.launch_joined("sort_parts", sizes.parts, &[&clip, &layer, &more])?;
-            let found = steps.queue.read(&found, 0..1)?[0];
-            let cut_parts = if found & SOME_CUT == 0 { 0 } else { sizes.parts };
-            if cut_parts > 0 {
-                let survey = match found & SOME_CROWDED {
+            let whole = [Argument::pod(&whole)];
+            steps.launch_joined("sort_parts", sizes.parts, &[&clip, &layer, &whole])?;
+            let totals = steps.queue.scan(&run_starts, 2, sizes.parts)?;
+            let (runs, crowded_parts) = (totals[0] as usize, totals[1]);
+            let cut_parts = if runs == 0 { 0 } else { sizes.parts };
+            if runs > 0 {
+                let survey = match crowded_parts {
                     0 => Survey::of_few_rings(&mut steps, self)?,
                     _ => Survey::new(&mut steps, Family::Clip, self)?.arguments,
                 };
-                let find_ends = |steps: &mut Steps, clip: &[Argument], is_writing: u32| {
-                    let lists = [clip, &survey, &arguments![&starts, is_writing]];
-                    steps.launch_joined("find_ends", sizes.runs(self.device()), &lists)
-                };
-                find_ends(&mut steps, &clip, 0)?;
-                ends = steps.scan(&starts, sizes.runs(self.device()), "the pieces of a clip")?;
-                clip = with_room_for(&steps, ends)?;
-                find_ends(&mut steps, &clip, 1)?;
+                let end_starts = steps.buffer(runs + 1)?;
+                let counting = with_room(&steps, &end_starts, 0)?;
+                steps.launch_uneven("find_ends", runs, &[&counting, &survey, &[0_u32.into()]])?;
+                ends = steps.scan(&end_starts, runs, "the pieces of a clip")?;
+                clip = with_room(&steps, &end_starts, ends)?;
+                steps.launch_uneven("find_ends", runs, &[&clip, &survey, &[1_u32.into()]])?;
             }
-            let jobs = steps.jobs(cut_parts, ends + sizes.vertices / VERTICES_FOR_END)?;
+            let jobs = steps.jobs(cut_parts, ends + runs / RUNS_FOR_END)?;
             let cut = [&clip[..], &layer, &arguments![&jobs.list, jobs.most_alone]].concat();
             steps.launch_joined("trace_small_parts", cut_parts, &[&cut])?;
             steps.launch_on_jobs("trace_large_parts", &jobs, &[&cut])?;
@@ -103,9 +96,12 @@ impl<T: Real> Layer<T> {
             steps.launch_joined("find_shells", ends, &[&clip, &layer, &len])?;
             steps.launch_joined("place_small_parts", cut_parts, &[&cut, &out])?;
             steps.launch_on_jobs("place_large_parts", &jobs, &[&cut, &out])?;
-            let lists =
-                [&clip[..], &arguments![&starts, ends as u32, u32::from(keeps_multi)], &out];
-            steps.launch_joined("write_clipped", sizes.most(self.device()).max(ends), &lists)?;
+            let lists = [&clip[..], &arguments![ends as u32, u32::from(keeps_multi)], &out];
+            steps.launch_joined(
+                "write_clipped",
+                sizes.most(self.device()).max(runs).max(ends),
+                &lists,
+            )?;
             draft.finish(&mut steps)
         }
     }

@@ -122,7 +122,7 @@ __kernel void place_small_parts(PARTS_PARAMETERS, ARRAYS_PARAMETERS(out)) {
         place_rings(ALONE, &clip, &g, cut_of(&clip, part), ARRAYS(out));
 }
 
-__kernel void place_large_parts(PARTS_PARAMETERS, ARRAYS_PARAMETERS(out), CREW_PARAMETER) {
+__kernel void place_large_parts(PARTS_PARAMETERS, ARRAYS_PARAMETERS(out), JOBS_PARAMETERS) {
     Clip clip = CLIP;
     flatcl_state state = flatcl_begin(0);
     Geometry g = geometry_of_layer(LAYER(layer, &state));

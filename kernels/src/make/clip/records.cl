@@ -12,8 +12,9 @@
 #define FATE_FRAMED 3
 
 #define NO_STEP UINT_MAX
-// As in `mod.rs`: two lists, and two of `Hop`.
+// As in `mod.rs`. The room is for two lists, and two of `Hop`.
 #define ROOM_WORDS 14u
+#define RUNS_FOR_END 16u
 
 // A piece is a stretch of a ring within the window. Piece n has ends 2n and 2n + 1, in the ring's
 // order.
@@ -61,8 +62,10 @@ typedef struct {
     __global uchar *fates;
     // For a scan: how many parts, rings and vertices each part becomes, in three runs.
     __global uint *counts;
-    // For each part that is cut, the first and the end of its ends and steps.
-    __global uint *ranges;
+    // Where each part's runs of vertices start, of which it has any only if it is cut.
+    __global uint *run_starts;
+    // Where each of those runs' ends start.
+    __global uint *end_starts;
     __global End *ends;
     __global Step *steps;
     // `ROOM_WORDS` for each end, in which its part is worked on.
@@ -71,10 +74,11 @@ typedef struct {
 
 #define CLIP_PARAMETERS                                                                            \
     ARRAYS_PARAMETERS(in), real4 window, __global uchar *restrict fates,                           \
-        __global uint *restrict counts, __global uint *restrict ranges, __global End *ends,        \
-        __global Step *steps, __global uint *room
+        __global uint *restrict counts, __global uint *restrict run_starts,                        \
+        __global uint *restrict end_starts, __global End *ends, __global Step *steps,              \
+        __global uint *room
 #define CLIP                                                                                       \
-    { ARRAYS(in), window, fates, counts, ranges, ends, steps, room }
+    { ARRAYS(in), window, fates, counts, run_starts, end_starts, ends, steps, room }
 
 // Parts, rings and vertices. After the scan, those before the part.
 FLATCL_INLINE uint3 counts_of(const Clip *clip, uint part) {
@@ -89,6 +93,17 @@ FLATCL_INLINE void set_counts(const Clip *clip, uint part, uint3 counts) {
     clip->counts[2 * run + part] = counts.z;
 }
 
+// Finds this work-item's run of the vertices of a part that is cut, and that part, if it has one.
+FLATCL_INLINE bool my_cut_run(const Clip *clip, uint2 *run, uint *part) {
+    Arrays in = clip->in;
+    uint item = get_global_id(0);
+    if (item >= clip->run_starts[in.parts]) return false;
+    *part = list_between(clip->run_starts, 0, in.parts, item);
+    uint first = first_vertex_of_part(in, *part) + (item - clip->run_starts[*part]) * in.run;
+    *run = (uint2)(first, min(first + in.run, first_vertex_of_part(in, *part + 1)));
+    return true;
+}
+
 // A part that is cut.
 typedef struct {
     uint part;
@@ -101,16 +116,16 @@ typedef struct {
 } Cut;
 
 FLATCL_INLINE Cut cut_of(const Clip *clip, uint part) {
-    uint first = clip->ranges[2 * part], len = clip->ranges[2 * part + 1] - first;
+    uint first = clip->end_starts[clip->run_starts[part]];
+    uint len = clip->end_starts[clip->run_starts[part + 1]] - first;
     __global uint *room = clip->room + (size_t)ROOM_WORDS * first;
     Cut cut = {part, first, len, room, room + len};
     return cut;
 }
 
-// What is to be done for it, counted in ends. As in `mod.rs`.
+// What is to be done for it, counted in ends.
 FLATCL_INLINE uint work_of(const Clip *clip, Cut cut) {
-    uint first = first_vertex_of_part(clip->in, cut.part);
-    return cut.len + (first_vertex_of_part(clip->in, cut.part + 1) - first) / 64;
+    return cut.len + (clip->run_starts[cut.part + 1] - clip->run_starts[cut.part]) / RUNS_FOR_END;
 }
 
 FLATCL_INLINE uint vertices_between_ends(const Clip *clip, uint piece_step) {

@@ -165,13 +165,14 @@ __kernel void trace_small_parts(PARTS_PARAMETERS) {
     if (part >= clip.in.parts || fates[part] != FATE_CUT) return;
     flatcl_state state = flatcl_begin(0);
     Geometry g = geometry_of_layer(LAYER(layer, &state));
-    if (work_of(&clip, cut_of(&clip, part)) > most_alone)
-        leave_to_crew(jobs, part);
+    uint work = work_of(&clip, cut_of(&clip, part));
+    if (work > most_alone)
+        leave_to_crew(jobs, part, work);
     else
         trace_part(ALONE, &clip, &g, cut_of(&clip, part));
 }
 
-__kernel void trace_large_parts(PARTS_PARAMETERS, CREW_PARAMETER) {
+__kernel void trace_large_parts(PARTS_PARAMETERS, JOBS_PARAMETERS) {
     Clip clip = CLIP;
     flatcl_state state = flatcl_begin(0);
     Geometry g = geometry_of_layer(LAYER(layer, &state));

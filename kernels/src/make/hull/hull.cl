@@ -16,9 +16,9 @@ FLATCL_INLINE bool precedes(Keys coords, uint a, uint b) {
 
 #include "flatcl/make/sort.cl"
 
-// How many times denser each sample is than the one before, and the most in a lone work-item's
-// first.
-#define DENSER 16u
+// How many times denser each sample is than the one before, which is prime so as to see all of a
+// pattern that repeats, and the most in a lone work-item's first.
+#define DENSER 17u
 #define FIRST_SAMPLE 64u
 // How many neighbours one box may rule out.
 #define BOXED_VERTICES 16u
@@ -107,12 +107,12 @@ __kernel void find_small_hulls(HULL_PARAMETERS, flatcl_faults faults) {
     if (row >= in.rows) return;
     Hull hull = hull_of_row(in, room, row, 0);
     if (hull.vertices > most_alone)
-        leave_to_crew(jobs, row);
+        leave_to_crew(jobs, row, hull.vertices);
     else
         find_hull(ALONE, in, row, hull, lens, counts, faults);
 }
 
-__kernel void find_large_hulls(HULL_PARAMETERS, flatcl_faults faults, CREW_PARAMETER) {
+__kernel void find_large_hulls(HULL_PARAMETERS, flatcl_faults faults, JOBS_PARAMETERS) {
     Arrays in = ARRAYS(in);
     FOR_MY_JOBS (place, jobs) {
         uint row = jobs[place];
@@ -151,7 +151,7 @@ __kernel void write_small_hulls(HULL_PARAMETERS, ARRAYS_PARAMETERS(out)) {
         write_corners(ALONE, hull, out.coords + single_range(counts, in.rows, row).x);
 }
 
-__kernel void write_large_hulls(HULL_PARAMETERS, ARRAYS_PARAMETERS(out), CREW_PARAMETER) {
+__kernel void write_large_hulls(HULL_PARAMETERS, ARRAYS_PARAMETERS(out), JOBS_PARAMETERS) {
     Arrays in = ARRAYS(in), out = ARRAYS(out);
     FOR_MY_JOBS (place, jobs) {
         uint row = jobs[place];
