@@ -70,11 +70,11 @@ pub(crate) const FILES: &[(&str, &str)] = files! {
     "make/peucker/sections.cl"
     "make/peucker/strip.cl"
     "make/peucker/stubborn.cl"
-    "make/points.cl"
     "make/runs.cl"
     "make/single.cl"
     "make/sort.cl"
     "measure/area.cl"
+    "measure/centres.cl"
     "measure/centroid.cl"
     "measure/counts.cl"
     "measure/length.cl"
@@ -147,6 +147,7 @@ families! {
     Length: "measure/sum.cl", "#define MEASURE(name) length_##name";
     Centroid: "measure/sum.cl", "#define MEASURE(name) centroid_##name";
     AreaCentroid: "measure/sum.cl", "#define MEASURE(name) area_centroid_##name";
+    Centres: "measure/centres.cl";
     Counts: "measure/counts.cl";
     GeodesicArea: "measure/sum.cl", "#define GEO_GEODESIC 1\n#define MEASURE(name) geodesic_area_##name";
     GeodesicLength: "measure/sum.cl", "#define GEO_GEODESIC 1\n#define MEASURE(name) geodesic_length_##name";
@@ -176,7 +177,6 @@ families! {
     Envelope: "make/envelope.cl";
     Gather: "make/gather.cl";
     Peucker: "make/peucker/peucker.cl";
-    Points: "make/points.cl";
     Order: "tree/order.cl";
     Tree: "tree/build.cl";
     Check: "topology/check.cl";

@@ -12,6 +12,16 @@ use crate::table::Table;
 use crate::timing::median;
 use crate::{Bench, Result, is_wanted, race};
 
+const OPERATIONS: [&str; 7] = [
+    "convex_hull",
+    "douglas_peucker",
+    "densify",
+    "clip",
+    "split_antimeridian",
+    "affine",
+    "envelope",
+];
+
 /// A row's area, or else its length, and its vertices where all sides agree on those.
 #[derive(Clone)]
 struct Summary(f64, usize);
@@ -55,10 +65,11 @@ impl<'a> Race<'a> {
     ) -> Result<Self> {
         let is_valid = Layer::upload(&bench.device, rows)?.is_valid()?.to_vec()?;
         let valid = rows.iter().zip(is_valid).filter_map(|(row, is_valid)| is_valid.then_some(row));
-        let rows: Vec<_> = valid.cycle().take(count).cloned().collect();
+        let name = format!("{count} {name}");
+        let is_run = OPERATIONS.iter().any(|work| is_wanted(&format!("{work} of {name}")));
+        let rows: Vec<_> = valid.cycle().take(if is_run { count } else { 1 }).cloned().collect();
         let in_geos = in_geos(&rows)?;
-        let (name, device) = (format!("{count} {name}"), bench.device.clone());
-        Ok(Self { table, name, rows, in_geos, device })
+        Ok(Self { table, name, rows, in_geos, device: bench.device.clone() })
     }
 
     /// Results are checked against GEOS's, or `geo`'s if it is the only peer.

@@ -12,6 +12,5 @@ mod envelope;
 mod hull;
 mod keep;
 mod peucker;
-mod points;
 
 pub(crate) use draft::{Draft, Sizes, sizes};

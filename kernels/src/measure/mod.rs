@@ -1,5 +1,6 @@
 //! Measures that are sums over edges: area, length and the centroid.
 
+mod centres;
 mod counts;
 
 use bytemuck::Pod;
@@ -40,28 +41,6 @@ impl<T: Real> Layer<T> {
     /// ```
     pub fn length(&self) -> Result<Values<T>> {
         self.measure(Family::Length, 1)
-    }
-
-    /// The centre of mass of each row's polygons; if they have no area, of its lines and rings; and if
-    /// those have no length, of its points. An empty row gives an empty point.
-    ///
-    /// ```
-    /// # use flatcl_geo::{Layer, stream};
-    /// let triangle = geo_types::Triangle::from([(0., 0.), (6., 0.), (0., 3.)]);
-    /// let centres = stream(&flatcl::Device::best()?, &[triangle], Layer::centroid)?;
-    /// assert_eq!(centres, [Some(geo_types::Point::new(2., 1.).into())]);
-    /// # Ok::<(), flatcl_geo::Error>(())
-    /// ```
-    pub fn centroid(&self) -> Result<Self> {
-        // A polygon has at least four vertices, unless it has no area.
-        if self.sizes().vertices / 4 >= self.row_count() {
-            let (mut steps, points) = self.sum(Family::AreaCentroid, 4)?;
-            if let Some(centres) = self.finite_points(&mut steps, &points)? {
-                return Ok(centres);
-            }
-        }
-        let (mut steps, points) = self.sum(Family::Centroid, 16)?;
-        self.point_for_each_row(&mut steps, &points)
     }
 
     /// Takes a measure whose result is a number, and whose sums are `width` numbers.

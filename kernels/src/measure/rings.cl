@@ -10,6 +10,14 @@
 
 #include "flatcl/geometry.cl"
 
+// As in `mod.rs`. The most of a row that one work-item sums. An edge on the ellipsoid takes far
+// longer.
+#if GEO_GEODESIC
+#define BLOCK_VERTICES 32u
+#else
+#define BLOCK_VERTICES 64u
+#endif
+
 // A point, a line, or a ring of a polygon. It has at least one vertex.
 typedef struct {
     __global const real2 *coords;

@@ -11,12 +11,6 @@
 #include "flatcl/geodesic/measures.cl"
 #endif
 
-// As in `mod.rs`. An edge on the ellipsoid takes far longer.
-#if GEO_GEODESIC
-#define BLOCK_VERTICES 32u
-#else
-#define BLOCK_VERTICES 64u
-#endif
 // There is a slot at every so many of the layer's vertices, so a large row has one for each block.
 #define SLOT_VERTICES (BLOCK_VERTICES / 2)
 #define NONE 0xffffffffu
