@@ -34,10 +34,11 @@ __kernel void count_steps(ARRAYS_PARAMETERS(in), real longest, uint scale,
         uint steps = 1;
         if (vertex + 1 < ring.end) {
             real2 a = in.coords[vertex], b = in.coords[vertex + 1];
+            real length = edge_length(a, b, scale);
             if (same_point(a, b))
                 steps = vertex == ring.first && is_one_point(in, ring) ? ring.end - vertex - 1 : 0;
-            else
-                steps = max(convert_uint_sat(ceil(edge_length(a, b, scale) / longest)), 1u);
+            else if (length > longest)
+                steps = max(convert_uint_sat(ceil(length / longest)), 1u);
         }
         counts[vertex] = steps;
     }
