@@ -57,7 +57,8 @@ FLATCL_INLINE bool find_mates(Crew crew, const Clip *clip, const Geometry *g, Cu
     uint first = first_vertex_of_part(clip->in, cut->part);
     uint vertices = first_vertex_of_part(clip->in, cut->part + 1) - first;
     uint2 mine = first + lane_range(crew, items_in_lane(crew, vertices), vertices);
-    bool is_odd = odd_to_west(g, mine.x, mine.y, clip->window.xy, clip->window.xw);
+    bool is_odd = dimension_at(clip->in, cut->part) == GeoDimension_tag_Area &&
+                  odd_to_west(g, mine.x, mine.y, clip->window.xy, clip->window.xw);
     bool covers_origin = crew_sums(crew, is_odd).y % 2;
     pair_neighbours(crew, clip->ends, cut->list, on_sides, covers_origin);
     crew_sync(crew);

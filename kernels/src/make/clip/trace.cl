@@ -134,15 +134,16 @@ FLATCL_INLINE void trace_line(Crew crew, const Clip *clip, Cut cut) {
 }
 
 FLATCL_INLINE void trace_part(Crew crew, const Clip *clip, const Geometry *g, Cut cut) {
-    bool is_framed = false;
-    if (dimension_at(clip->in, cut.part) == GeoDimension_tag_Line) {
-        trace_line(crew, clip, cut);
-    } else {
-        is_framed = find_mates(crew, clip, g, &cut);
-        trace_areas(crew, clip, cut);
-        trace_rings(crew, clip, cut);
-        sort_out_shells(crew, clip, cut, is_framed);
-    }
+    // A line goes through a polygon's steps with no ends, since PoCL miscompiles a branch round
+    // them.
+    bool is_line = dimension_at(clip->in, cut.part) == GeoDimension_tag_Line;
+    Cut polygon = cut;
+    polygon.len = is_line ? 0 : cut.len;
+    bool is_framed = find_mates(crew, clip, g, &polygon);
+    trace_areas(crew, clip, polygon);
+    trace_rings(crew, clip, polygon);
+    sort_out_shells(crew, clip, polygon, is_framed);
+    if (is_line) trace_line(crew, clip, cut);
     uint3 counts = 0;
     for (uint step = cut.first + crew.lane; step < cut.first + cut.len; step += crew.size) {
         uint vertices = clip->steps[step].ring_vertices;
