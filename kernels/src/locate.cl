@@ -27,12 +27,16 @@ FLATCL_INLINE uint locate_in_area(const Geometry *g, real2 p) {
     return locate_in_rings(g, g->first, g->end, p);
 }
 
-// BOUNDARY if the box of any edge, line or point meets `box`. Otherwise where all of it lies.
-FLATCL_INLINE uint locate_box(const Geometry *g, real4 box) {
+// BOUNDARY if the box of any edge or point meets `box`, with the first such in `near`. Otherwise
+// where all of it lies.
+FLATCL_INLINE uint locate_box(const Geometry *g, real4 box, uint *near) {
     uint is_inside = 0, part = 0;
     real4 reach = may_have_area(g) ? ray_box(box) : box;
     for (Walk walk = walk_all(g); walk_on(g, &walk, reach, true, box.z);) {
-        if (boxes_meet(edge_box(walk.a, walk.b), box)) return BOUNDARY;
+        if (boxes_meet(edge_box(walk.a, walk.b), box)) {
+            *near = walk.vertex;
+            return BOUNDARY;
+        }
         if (walk.ring.dimension != DIMENSION_AREA) continue;
         if (walk.ring.part != part && is_inside) break;
         part = walk.ring.part;

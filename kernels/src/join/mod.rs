@@ -4,6 +4,7 @@ mod candidates;
 mod left;
 mod matches;
 mod nearest;
+mod overlap;
 mod points;
 mod resident_points;
 mod rows;
@@ -23,6 +24,7 @@ use crate::layer::built_once;
 use crate::{Download, Error, Layer, Metric, Pattern, Predicate, Real, Result};
 use left::Piece;
 use matches::{Found, Match, add_up, in_order, tally};
+use overlap::beside;
 use points::PointIndex;
 use rows::{Right, RowTree};
 
@@ -72,9 +74,9 @@ impl<T: Real> Index<T> {
         check_join(predicate)?;
         check_left_count(left)?;
         if let Some(points) = left.bare_points()
-            && let Some(grids) = self.grids()?
+            && let Some(pairs) = self.join_points(&points, predicate)?
         {
-            return points::join(&self.devices, &grids, &points, predicate);
+            return Ok(pairs);
         }
         if let Some(pairs) = self.with_resident_points(left, predicate)? {
             return Ok(pairs);
@@ -110,9 +112,9 @@ impl<T: Real> Index<T> {
         check_join(predicate)?;
         let rows = self.layer().row_count();
         if let Some(points) = left.bare_points()
-            && let Some(grids) = self.grids()?
+            && let Some(tallies) = self.tally_points(&points, predicate)?
         {
-            return Ok(add_up(&points::count(&self.devices, &grids, &points, predicate)?, rows));
+            return Ok(add_up(&tallies, rows));
         }
         if let Some(pairs) = self.with_resident_points(left, predicate)? {
             return Ok(add_up(&tally(&pairs, rows), rows));
@@ -232,11 +234,16 @@ impl<T: Real> Index<T> {
         left: &(impl Left<T> + ?Sized),
         work: impl Fn(&Right<T>, &Piece<T>) -> Result<D> + Sync,
     ) -> Result<Vec<D::Item>> {
-        let sides = self.copies.iter().map(|OnDevice { layer, tree, .. }| {
-            built_once(tree, || RowTree::build(layer))?.over(layer, left.rows())
-        });
-        let sides = sides.collect::<Result<Vec<_>>>().map_err(Error::in_right)?;
-        left.in_pieces(&self.devices, |device, piece| work(&sides[device], piece))
+        let rows = left.rows();
+        let sides = || {
+            let each = self.copies.iter().map(|OnDevice { layer, tree, .. }| {
+                built_once(tree, || RowTree::build(layer))?.over(layer, rows)
+            });
+            each.collect::<Result<Vec<_>>>().map_err(Error::in_right)
+        };
+        beside(self.copies[0].tree.get().is_none() && self.can_overlap(rows), sides, |sides| {
+            left.in_pieces(&self.devices, |device, piece| work(&sides.get()?[device], piece))
+        })
     }
 }
 

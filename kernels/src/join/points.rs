@@ -1,9 +1,11 @@
 //! Points in polygons.
 
-use flatcl::{Argument, Buffer, Device, Faults, Job, Kernel, Queue, Resident, Rows};
+use flatcl::{Argument, Buffer, Chunk, Faults, Job, Kernel, Queue, Resident, Rows};
 use geo_types::Point;
 
+use super::Index;
 use super::matches::{Pair, Tally, tally};
+use super::overlap::beside;
 use crate::grid::Grid;
 use crate::program::Family;
 use crate::{Layer, Predicate, Real, Result};
@@ -16,31 +18,52 @@ pub(super) struct PointIndex<T: Real> {
     write: Kernel,
 }
 
-pub(super) fn join<T: Real>(
-    devices: &[Device],
-    grids: &[&PointIndex<T>],
-    points: &impl Rows<Row = Point<T>>,
-    predicate: Predicate,
-) -> Result<Vec<Pair>> {
-    Ok(Job::new(devices, points.row_count()).reading(points).flat_map(|chunk| {
-        let (points, first_row) = (chunk.upload(points)?, chunk.rows().start as u32);
-        let pairs = grids[chunk.device].pairs(chunk.queue, &points, predicate, first_row)?;
-        chunk.emit_buffer(&pairs, pairs.len())
-    })?)
-}
+/// Each method gives `None` unless this is an index of polygons.
+impl<T: Real> Index<T> {
+    pub(super) fn join_points(
+        &self,
+        points: &impl Rows<Row = Point<T>>,
+        predicate: Predicate,
+    ) -> Result<Option<Vec<Pair>>> {
+        self.by_grid(points, predicate, |chunk, pairs| chunk.emit_buffer(pairs, pairs.len()))
+    }
 
-pub(super) fn count<T: Real>(
-    devices: &[Device],
-    grids: &[&PointIndex<T>],
-    points: &impl Rows<Row = Point<T>>,
-    predicate: Predicate,
-) -> Result<Vec<Tally>> {
-    Ok(Job::new(devices, points.row_count()).reading(points).flat_map(|chunk| {
-        let (points, grid) = (chunk.upload(points)?, grids[chunk.device]);
-        let pairs = grid.pairs(chunk.queue, &points, predicate, 0)?;
-        let pairs = chunk.queue.read(&pairs, 0..pairs.len())?;
-        chunk.emit(tally(&pairs, grid.polygons.row_count()))
-    })?)
+    pub(super) fn tally_points(
+        &self,
+        points: &impl Rows<Row = Point<T>>,
+        predicate: Predicate,
+    ) -> Result<Option<Vec<Tally>>> {
+        self.by_grid(points, predicate, |chunk, pairs| {
+            let pairs = chunk.queue.read(pairs, 0..pairs.len())?;
+            chunk.emit(tally(&pairs, self.layer().row_count()))
+        })
+    }
+
+    fn by_grid<Out: Send>(
+        &self,
+        points: &impl Rows<Row = Point<T>>,
+        predicate: Predicate,
+        emit: impl Fn(&mut Chunk<'_, Out>, &Buffer<Pair>) -> flatcl::Result<()> + Sync,
+    ) -> Result<Option<Vec<Out>>> {
+        let (rows, built) = (points.row_count(), &self.copies[0].grid);
+        let overlaps = built.get().is_none() && self.can_overlap(rows);
+        if !overlaps && self.grids()?.is_none() {
+            return Ok(None);
+        }
+        let found = beside(
+            overlaps,
+            || self.grids(),
+            |grids| {
+                Ok(Job::new(&self.devices, rows).reading(points).flat_map(|chunk| {
+                    let (points, first_row) = (chunk.upload(points)?, chunk.rows().start as u32);
+                    let grid = grids.get()?.as_ref().ok_or(flatcl::Error::Cancelled)?[chunk.device];
+                    let pairs = grid.pairs(chunk.queue, &points, predicate, first_row)?;
+                    emit(chunk, &pairs)
+                })?)
+            },
+        );
+        if matches!(built.get(), Some(None)) { Ok(None) } else { found.map(Some) }
+    }
 }
 
 impl<T: Real> PointIndex<T> {

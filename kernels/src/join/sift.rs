@@ -1,6 +1,6 @@
 //! From the candidates of a join to its matches. `sift.cl` has the method.
 
-use flatcl::{Argument, Buffer, Faults};
+use flatcl::{Argument, Buffer, DeviceKind, Faults};
 
 use super::matches::{Found, Match, Pair};
 use crate::pairing::Pairing;
@@ -41,8 +41,8 @@ pub(super) struct Sifted {
     pairs: Buffer<Pair>,
     first_left: u32,
     outcomes: Buffer<u8>,
-    /// Where each candidate is among the untested.
-    places: Buffer<u32>,
+    /// In its second word, where each untested candidate is among those.
+    places: Buffer<[u32; 2]>,
 }
 
 impl<T: Real> Candidates<'_, T> {
@@ -50,23 +50,29 @@ impl<T: Real> Candidates<'_, T> {
     pub fn sift(self, if_inside: [Outcome; 2]) -> Result<Sifted> {
         let Self { mut steps, family, sides: [left, right], pairs, first_left, distance } = self;
         let (len, if_inside) = (pairs.len(), if_inside.map(|it| it as u32));
-        let (outcomes, places) = (steps.buffer(len)?, steps.buffer(len + 1)?);
+        let (outcomes, places) = (steps.buffer(len)?, steps.buffer(len)?);
+        let vertices = right.sizes().vertices;
+        // A CPU gains more from reading the left rows in their order.
+        let (shift, runs) = if left.device().info().kind == DeviceKind::Cpu {
+            (0, len)
+        } else {
+            let shift = (vertices / len.max(1)).max(1).ilog2() + 1;
+            (shift, (vertices >> shift) + 1)
+        };
+        let counts = steps.zeros(runs + 1)?;
+        let sifted = arguments![&outcomes, &places];
         let given =
             arguments![len as u32, &pairs, Argument::pod(&distance), Argument::pod(&if_inside)];
-        let lists = [
-            &left.arguments()?[..],
-            &right.arguments()?,
-            &given,
-            &arguments![&outcomes, &places, Faults],
-        ];
-        // SAFETY: each candidate is of rows of the layers, and has an outcome and a place.
+        let counted = arguments![shift, &counts, Faults];
+        let lists = [&left.arguments()?[..], &right.arguments()?, &given, &sifted, &counted];
+        // SAFETY: each candidate is of rows of the layers, and has an outcome and a place, and each
+        // run a count.
         unsafe { steps.launch_uneven("sift", len, &lists) }?;
-        let total = steps.scan(&places, len, "the pairs of a join")?;
+        let total = steps.scan(&counts, runs, "the pairs of a join")?;
         let listed = steps.buffer(total)?;
+        let lists = [&given[..1], &sifted, &arguments![&counts, &pairs, &listed]];
         // SAFETY: there is room for each that was counted.
-        unsafe {
-            steps.launch("list_untested", len, arguments![len as u32, &places, &pairs, &listed])
-        }?;
+        unsafe { steps.launch_joined("list_untested", len, &lists) }?;
         let untested = Pairing::listed(left, right, &listed)?;
         Ok(Sifted { steps, untested, family, pairs, first_left, outcomes, places })
     }

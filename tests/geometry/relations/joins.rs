@@ -196,3 +196,18 @@ fn joins_of_no_rows_are_empty_and_bad_arguments_are_refused() {
         assert!(index.nearest(left, Nearest { k: 0, ..Nearest::default() }).is_err());
     }
 }
+
+#[test]
+fn a_first_join_of_many_points_takes_any_layer_and_blames_a_bad_one() {
+    let points: Vec<_> = (0..20_000).map(|i| Point::new(f64::from(i % 4), 0.25)).collect();
+    let line = geo_types::Line::new((2., 0.), (2., 1.)).into();
+    assert_eq!(
+        index(&[squares(1), vec![line]].concat()).count(&points, Predicate::Intersects).unwrap(),
+        [5000; 2]
+    );
+
+    let bad = [squares(2), vec![Rect::new((0., 0.), (f64::INFINITY, 1.)).into()]].concat();
+    let in_right = Error::Right(Box::new(Error::NotFinite { row: 2 }));
+    assert_eq!(index(&bad).join(&points, Predicate::Within), Err(in_right.clone()));
+    assert_eq!(index(&bad).nearest(&points, Nearest::default()), Err(in_right));
+}
