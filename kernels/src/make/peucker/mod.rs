@@ -16,6 +16,7 @@ const STRIP_VERTICES: usize = 16;
 /// As in `sections.cl`.
 const LONG_EDGES: usize = 512;
 const MIDDLING_LIST: usize = 0;
+const STUBBORN_LIST: usize = 1;
 const LONG_LIST: usize = 3;
 const LISTS: usize = 7;
 /// How many work-items keep one of a GPU's compute units busy.
@@ -43,7 +44,7 @@ impl<T: Real> Simplified<T> {
             let size = match list {
                 MIDDLING_LIST => 32,
                 LONG_LIST => 128,
-                ..LONG_LIST => {
+                STUBBORN_LIST..LONG_LIST => {
                     self.split_stubborn(steps, len, &which)?;
                     continue;
                 }
