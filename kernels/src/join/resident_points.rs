@@ -70,18 +70,18 @@ fn transposed(pairs: &[Pair], rights: usize) -> Vec<Pair> {
 
 /// A layer's rows as bare points, if each is a point, null or empty. They are made once.
 fn of_layer<T: Real>(layer: &Layer<T>) -> Result<Option<&Resident<Point<T>>>> {
-    let sizes = layer.sizes();
-    if sizes.vertices != sizes.parts || sizes.parts > sizes.rows || sizes.rows == 0 {
+    let rows = layer.row_count();
+    if rows == 0 || !layer.may_be_points() {
         return Ok(None);
     }
     let points = built_once(layer.as_points(), || {
         let mut steps = Steps::new::<T>(layer.device(), Family::Grid)?;
         // SAFETY: the kernel fills the one column, and there is a coordinate for each part.
         let points = unsafe {
-            let points: Resident<Point<T>> = steps.queue.unfilled(&[sizes.rows])?;
+            let points: Resident<Point<T>> = steps.queue.unfilled(&[rows])?;
             let start = points.column_starts()[0] as u32;
             let arguments = arguments![layer.shapes(), &points.memory(), start, Faults];
-            steps.launch("bare_points", sizes.rows, arguments)?;
+            steps.launch("bare_points", rows, arguments)?;
             points
         };
         match steps.finish() {

@@ -37,7 +37,7 @@ impl<T: Real> Layer<T> {
     pub fn hausdorff(&self, other: &Self, metric: Metric) -> Result<Values<T>> {
         let families = [Family::Hausdorff, Family::GeodesicHausdorff];
         let (mut steps, Pairing { arguments: pairs, len, .. }) =
-            self.paired(other, metric, families)?;
+            self.paired(other, metric, families, Pairing::searchable)?;
         let (counts, distances) = (steps.buffer(len + 1)?, steps.buffer(len)?);
         let vertices = self.paired_vertices(len).saturating_add(other.paired_vertices(len));
         let each = if is_cpu(self.device()) { SHARE_VERTICES } else { vertices / SOME_SHARES };
@@ -75,7 +75,7 @@ impl<T: Real> Layer<T> {
     pub fn frechet(&self, other: &Self, metric: Metric) -> Result<Values<T>> {
         let families = [Family::Frechet, Family::GeodesicFrechet];
         let (mut steps, Pairing { arguments: pairs, len, .. }) =
-            self.paired(other, metric, families)?;
+            self.paired(other, metric, families, Pairing::row_by_row)?;
         let (counts, ceilings) = (steps.buffer(2 * (len + 1))?, steps.buffer::<u32>(len)?);
         let (waves, distances) = (steps.zeros(1)?, steps.buffer(len)?);
         let lanes = steps.crew_size("frechet_wave", STRIP_LANES)?;
@@ -122,8 +122,9 @@ impl<T: Real> Layer<T> {
         other: &Self,
         metric: Metric,
         families: [Family; 2],
+        pair: fn(&Self, &Self) -> Result<Pairing>,
     ) -> Result<(Steps, Pairing)> {
-        let pairing = Pairing::row_by_row(self, other)?;
+        let pairing = pair(self, other)?;
         metric.check_pair(self, other)?;
         Ok((Steps::new::<T>(self.device(), metric.choose(families))?, pairing))
     }

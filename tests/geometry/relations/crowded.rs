@@ -1,6 +1,6 @@
 //! Rows of very many parts or holes in no order, against the same parts taken one at a time.
 
-use flatcl_geo::{Layer, Metric, Nearest, Pair, Predicate};
+use flatcl_geo::{Layer, Metric, Nearest, Pair, Predicate, stream_pairs};
 use flatcl_tests::{crowds, device, oclgrind};
 use geo::{BoundingRect, Distance, Euclidean};
 use geo_types::{
@@ -53,6 +53,15 @@ fn crowded_rows_relate_and_are_as_far_away_as_in_geos() {
             );
         }
     }
+}
+
+#[test]
+fn crowded_rows_have_the_hausdorff_distance_of_geos() {
+    let [holes, islands]: [[Geometry; 1]; 2] =
+        [crowds::sieve(520).into(), crowds::archipelago(600).into()].map(|it| [it]);
+    let found = stream_pairs(device(), &holes, &islands, |a, b| a.hausdorff(b, Metric::Planar));
+    let expected = in_geos(&holes[0]).hausdorff_distance(&in_geos(&islands[0])).unwrap();
+    assert!((found.unwrap()[0] - expected).abs() < 1e-9);
 }
 
 #[test]
