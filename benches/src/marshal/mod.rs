@@ -13,7 +13,7 @@ use self::peers::{Archive, GeoArrow, Interleaved, Peer, Records, Rings, Separate
 use self::rows::{Expr, Record, Row};
 use crate::table::{Table, figure};
 use crate::timing::{median, patient};
-use crate::{Bench, Result};
+use crate::{Bench, Result, is_wanted};
 
 const SMALL: usize = 1000;
 
@@ -33,9 +33,14 @@ fn new<T: Row, P: Peer<T> + Default + 'static>() -> Box<dyn Peer<T>> {
 }
 
 fn sizes<T: Row + ByHand>(bench: &Bench, peers: &[NewPeer<T>]) -> Result {
-    [SMALL, bench.size(T::LARGE)]
-        .into_iter()
-        .try_for_each(|n| compare(bench, &Made(T::rows(n)).0, peers))
+    for count in [SMALL, bench.size(T::LARGE)] {
+        let [flattens, uploads] = ["marshalling", "upload"]
+            .map(|work| is_wanted(&format!("{work} of {count} {}", T::NAME)));
+        let rows = Made(T::rows(if flattens || uploads { count } else { 0 }));
+        flattens.then(|| compare(&rows.0, peers)).transpose()?;
+        uploads.then(|| upload(bench, &rows.0)).transpose()?;
+    }
+    Ok(())
 }
 
 /// Values that all threads drop: one would take longer than everything that is timed.
@@ -59,10 +64,14 @@ fn bytes<T: Row>(batch: &Batch<T>) -> Vec<&[u8]> {
     batch.columns().iter().map(Column::bytes).collect()
 }
 
-fn compare<T: Row + ByHand>(bench: &Bench, rows: &[T], peers: &[NewPeer<T>]) -> Result {
+fn speed(megabytes: f64, ms: f64) -> String {
+    format!("{} GB/s", figure(megabytes / ms))
+}
+
+fn compare<T: Row + ByHand>(rows: &[T], peers: &[NewPeer<T>]) -> Result {
     let (count, mut batch) = (rows.len(), flatcl::flatten(rows)?);
     let megabytes = batch.flat_bytes() as f64 / 1e6;
-    let speed = |time: f64| format!("{} GB/s", figure(megabytes / time));
+    let speed = |time| speed(megabytes, time);
     let mut table =
         Table::new(&format!("Marshalling {count} {}, {} MB", T::NAME, figure(megabytes)));
 
@@ -110,15 +119,12 @@ fn compare<T: Row + ByHand>(bench: &Bench, rows: &[T], peers: &[NewPeer<T>]) -> 
             table.row("Unflatten into reused values", &name, theirs, reused, note)?;
         }
     }
-    upload(bench, rows, &batch, speed)
+    Ok(())
 }
 
-fn upload<T: Row>(
-    bench: &Bench,
-    rows: &[T],
-    batch: &Batch<T>,
-    speed: impl Fn(f64) -> String,
-) -> Result {
+fn upload<T: Row>(bench: &Bench, rows: &[T]) -> Result {
+    let batch = &flatcl::flatten(rows)?;
+    let speed = |time| speed(batch.flat_bytes() as f64 / 1e6, time);
     bench.device.upload(rows)?;
     let timed = |(time, resident): (f64, flatcl::Result<Resident<T>>)| -> Result<f64> {
         let back = resident?.to_batch()?;
@@ -127,7 +133,9 @@ fn upload<T: Row>(
     let values = timed(median(|| bench.device.upload(rows)))?;
     let columns = timed(median(|| bench.device.upload(batch)))?;
     println!(
-        "\nHost values to resident: {} ms, {} of flat bytes. From a batch: {} ms, {}.",
+        "\n{} {} to resident: {} ms, {} of flat bytes. From a batch: {} ms, {}.",
+        rows.len(),
+        T::NAME,
         figure(values),
         speed(values),
         figure(columns),
