@@ -10,6 +10,7 @@ use rstar::primitives::{GeomWithData, Rectangle};
 
 use super::{JITTER, Join, STILL, against, counts};
 use crate::join::awkward_layers;
+use crate::relations::Timed;
 use crate::relations::inputs::{Column, repeated, valid};
 use crate::table::Table;
 use crate::timing::patient;
@@ -96,10 +97,45 @@ fn lines_from(starts: Vec<Point>, length: f64) -> Vec<Geometry> {
 /// Some rows, and what they are called.
 type Side<'a> = (&'a str, Vec<Geometry>);
 
+/// GEOS first, since the others must agree with it.
+type Peers = fn(&Column, Predicate, &Column) -> Result<Vec<Timed<Vec<Pair>>>>;
+
+fn by_rows(left: &Column, predicate: Predicate, right: &Column) -> Result<Vec<Timed<Vec<Pair>>>> {
+    let in_tg =
+        |it: Pair| left.tg[it.left as usize].satisfies(predicate, &right.tg[it.right as usize]);
+    Ok(vec![
+        ("GEOS + rstar", patient(|| by_geos(left, predicate, right))),
+        ("tg + rstar", patient(|| by_boxes(left, right, in_tg))),
+    ])
+}
+
+/// The peers are far quicker with the parts of the one right row in their tree. Their time to merge
+/// the matches is left out.
+fn by_parts(left: &Column, predicate: Predicate, right: &Column) -> Result<Vec<Timed<Vec<Pair>>>> {
+    let parts = points::polygons(&right.geo[0]).iter().cloned().map(Into::into);
+    let mut peers = by_rows(left, predicate, &Column::new(parts.collect())?)?;
+    for (_, (_, pairs)) in &mut peers {
+        pairs.iter_mut().for_each(|it| it.right = 0);
+        pairs.dedup();
+    }
+    Ok(peers)
+}
+
+/// And with the large rows on the right. Their time to turn the matches round is left out.
+fn turned(left: &Column, predicate: Predicate, right: &Column) -> Result<Vec<Timed<Vec<Pair>>>> {
+    let mut peers = by_rows(right, predicate.converse(), left)?;
+    for (_, (_, pairs)) in &mut peers {
+        pairs.iter_mut().for_each(|it| (it.left, it.right) = (it.right, it.left));
+        pairs.par_sort_unstable();
+    }
+    Ok(peers)
+}
+
 /// Adds a row for the pairs, and if `also_counts` one for their number in each right row.
 fn compare(
     (bench, table): (&Bench, &mut Table),
     ((left_name, left), predicate, (right_name, right)): (Side, Predicate, Side),
+    peers: Peers,
     also_counts: bool,
 ) -> Result {
     let work = format!("{} {left_name} {predicate} {} {right_name}", left.len(), right.len());
@@ -107,12 +143,7 @@ fn compare(
         return Ok(());
     }
     let (left, right) = (Column::new(left)?, Column::new(right)?);
-    let in_tg =
-        |it: Pair| left.tg[it.left as usize].satisfies(predicate, &right.tg[it.right as usize]);
-    let peers = vec![
-        ("GEOS + rstar", patient(|| by_geos(&left, predicate, &right))),
-        ("tg + rstar", patient(|| by_boxes(&left, &right, in_tg))),
-    ];
+    let peers = peers(&left, predicate, &right)?;
     // The peers' time to count their pairs is left out.
     let counted = peers.iter().map(|(name, (ms, pairs))| {
         (*name, (*ms, counts(pairs.iter().map(|it| it.right), right.len())))
@@ -135,7 +166,7 @@ pub fn run(bench: &Bench) -> Result {
         return Ok(());
     };
     let mut table = Table::new("Joins of lines and polygons, host to host, index build included");
-    let mut row = |sides, also_counts| compare((bench, &mut table), sides, also_counts);
+    let mut row = |sides, also_counts| compare((bench, &mut table), sides, by_rows, also_counts);
     let [many, some] = [1_000_000, 100_000].map(|count| bench.size(count));
     let countries = || ("countries", countries.clone());
     for count in [1000, many] {
@@ -160,7 +191,7 @@ pub fn run(bench: &Bench) -> Result {
 /// Shapes of polygons that do not suit a tree of boxes.
 pub fn run_awkward(bench: &Bench) -> Result {
     let mut table = Table::new("Joins of lines and polygons, on awkward inputs");
-    let mut row = |sides| compare((bench, &mut table), sides, false);
+    let mut row = |sides, peers| compare((bench, &mut table), sides, peers, false);
     let lines = |layer: &[Geometry], count, length| {
         ("lines", lines_from(points::uniform(&points::edges(layer), bench.size(count)), length))
     };
@@ -170,10 +201,11 @@ pub fn run_awkward(bench: &Bench) -> Result {
         ("long thin strips", strips, 20_000, 3.0),
         ("overlapping polygons", blots, 100_000, 3.0),
         ("plots, one of them a giant", plots.clone(), 1_000_000, 100.0),
-        ("row of shuffled islands", islands, 1_000_000, 3.0),
     ] {
-        row((lines(&layer, count, length), Predicate::Intersects, (name, layer)))?;
+        row((lines(&layer, count, length), Predicate::Intersects, (name, layer)), by_rows)?;
     }
+    let among = lines(&islands, 1_000_000, 3.0);
+    row((among, Predicate::Intersects, ("row of shuffled islands", islands)), by_parts)?;
     let lines = lines(&plots, 1_000_000, 100.0);
-    row((("plots, one of them a giant,", plots), Predicate::Intersects, lines))
+    row((("plots, one of them a giant,", plots), Predicate::Intersects, lines), turned)
 }
