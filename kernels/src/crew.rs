@@ -32,19 +32,18 @@ pub(crate) fn is_cpu(device: &Device) -> bool {
 }
 
 impl Steps {
-    /// How many items are too few for a crew, where `jobs` jobs have `items` in all. A GPU's lone
-    /// work-items wait for their slowest neighbour, so a job far above the mean is not for them.
-    pub fn most_alone(&self, jobs: usize, items: usize) -> usize {
+    /// How many items are too few for a crew, in one of so many `jobs`.
+    pub fn most_alone(&self, jobs: usize) -> usize {
         match jobs {
             _ if is_cpu(self.queue.device()) => MOST_ALONE_ON_CPU,
             ..AMPLE_JOBS => 8,
-            _ => (items / jobs).saturating_mul(4).clamp(64, 128),
+            _ => 64,
         }
     }
 
     /// For `jobs` jobs that have `items` in all. The program includes `crew.cl`.
     pub fn jobs(&mut self, jobs: usize, items: usize) -> Result<Jobs> {
-        let most_alone = self.most_alone(jobs, items);
+        let most_alone = self.most_alone(jobs);
         let most = [most_alone, HUGE_JOB].map(|least| jobs.min(items / (least + 1)));
         let list = self.buffer(2 + 2 * most[0])?;
         if most[0] > 0 {

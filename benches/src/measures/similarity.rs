@@ -21,6 +21,9 @@ fn trace(road: &LineString) -> LineString {
 }
 
 fn compare(race: &mut Race<'_>, name: &str, a: &[LineString], b: &[LineString]) -> Result {
+    if !["Hausdorff", "Fréchet"].iter().any(|work| is_wanted(&format!("{work} of {name}"))) {
+        return Ok(());
+    }
     let for_geos = |lines: &[LineString]| lines.iter().map(geos::Geometry::try_from).collect();
     let (p, q): (geos::GResult<Vec<_>>, geos::GResult<Vec<_>>) = (for_geos(a), for_geos(b));
     let (p, q) = (p?, q?);

@@ -12,7 +12,7 @@ use crate::{Layer, Real, Result, Values};
 
 /// As in `sum.cl`.
 const PLANAR_BLOCK_VERTICES: usize = 64;
-const GEODESIC_BLOCK_VERTICES: usize = 32;
+const GEODESIC_BLOCK_VERTICES: usize = 16;
 /// How many of a row's blocks are merged after each launch.
 const MERGED_BLOCKS: [u32; 4] = [1, 32, 1024, 1 << 31];
 

@@ -13,7 +13,7 @@
 // As in `mod.rs`. The most of a row that one work-item sums. An edge on the ellipsoid takes far
 // longer.
 #if GEO_GEODESIC
-#define BLOCK_VERTICES 32u
+#define BLOCK_VERTICES 16u
 #else
 #define BLOCK_VERTICES 64u
 #endif

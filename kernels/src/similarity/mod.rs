@@ -80,8 +80,7 @@ impl<T: Real> Layer<T> {
         let (waves, distances) = (steps.zeros(1)?, steps.buffer(len)?);
         let lanes = steps.crew_size("frechet_wave", STRIP_LANES)?;
         let side = (lanes * LANE_COLUMNS).min(STRIP_COLUMNS) as u32;
-        let vertices = self.paired_vertices(len).saturating_add(other.paired_vertices(len));
-        let cells = steps.most_alone(len, vertices / 2).min(LANE_COLUMNS).pow(2) as u32;
+        let cells = steps.most_alone(len).min(LANE_COLUMNS).pow(2) as u32;
         let rest = arguments![side, cells, &counts, &ceilings, &waves, &distances, Faults];
         // SAFETY: each pair has two counts, a ceiling and a distance.
         unsafe { steps.launch_joined("frechet_small", len, &[&pairs, &rest]) }?;

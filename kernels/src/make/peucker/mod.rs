@@ -133,7 +133,7 @@ impl<T: Real> Layer<T> {
         // A section in a list has at least two edges, and in any but the first it is long.
         let room = (LISTS - 1) * (sizes.vertices / LONG_EDGES) + sizes.vertices / 2;
         let lists = steps.buffer::<u32>(LISTS + room)?;
-        let most_alone = steps.most_alone(sizes.rings, sizes.vertices).min(LONG_EDGES) as u32;
+        let most_alone = steps.most_alone(sizes.rings).min(LONG_EDGES) as u32;
         let tolerance = Argument::pod(&tolerance);
         let more = arguments![tolerance, scale as u32, most_alone, &scales, &keep, &links, &lists];
         let shared = [&self.arrays()[..], &more].concat();
