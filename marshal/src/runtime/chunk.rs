@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use super::crew::{even_ends, fill_runs};
+use super::helpers::{even_ends, fill_runs};
 use super::lane::Work;
 use super::sink::{Sink, move_into};
 use super::transfer::{Address, PIECE_BYTES};

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::crew::{LEAST_SHARE, even_ends, fill_runs};
+use super::helpers::{LEAST_SHARE, even_ends, fill_runs};
 use super::resident::Packed;
 use super::transfer::PIECE_BYTES;
 use super::{Queue, Resident};

@@ -6,7 +6,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::crew::LEAST_SHARE;
+use super::helpers::LEAST_SHARE;
 use super::lane::{Pass, Work};
 use super::sink::Sink;
 use super::staging::SLOT_BYTES;

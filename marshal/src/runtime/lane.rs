@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::crew::IS_AWAITED;
+use super::helpers::IS_AWAITED;
 use super::job::Plan;
 use super::sink::Sink;
 use super::{Chunk, Device, Monitor, Queue};

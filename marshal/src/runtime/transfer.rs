@@ -4,8 +4,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::crew::for_each;
 use super::driver::{Memory, RawEvent, RawQueue};
+use super::helpers::for_each;
 use super::pool::Allocation;
 use super::staging::SLOT_BYTES;
 use super::{Device, Queue};

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::crew::{self, for_each};
 use super::driver::RawQueue;
+use super::helpers::{self, for_each};
 use super::resident::Packed;
 use super::staging::SLOT_BYTES;
 use super::transfer::complete;
@@ -49,7 +49,7 @@ impl Queue {
                 let part = Measured::of(input, start..rows.end.min(start.saturating_add(step)));
                 part.map_err(|error| error.offset_rows((start - rows.start) as u64))
             };
-            let measured = || crew::map(rows.len().div_ceil(step), measure);
+            let measured = || helpers::map(rows.len().div_ceil(step), measure);
             self.upload_parts(&Parts::new(self.device().timed("flatten", measured)?))
         })
     }
