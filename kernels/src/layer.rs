@@ -19,7 +19,7 @@ struct Shared<T: Real> {
     shapes: Resident<Shape<T>>,
     segments: OnceLock<Segments<T>>,
     lon_lat_checked: OnceLock<()>,
-    grid: OnceLock<Option<Grid<T>>>,
+    grid: OnceLock<Option<Arc<Grid<T>>>>,
     bare_points: OnceLock<Option<Resident<Point<T>>>>,
 }
 
@@ -73,8 +73,9 @@ impl<T: Real> Layer<T> {
     }
 
     /// The grid over its rows, which is built once, if they are polygons.
-    pub(crate) fn grid(&self) -> Result<Option<&Grid<T>>> {
-        built_once(&self.0.grid, || Grid::build(self.shapes())).map(Option::as_ref)
+    pub(crate) fn grid(&self) -> Result<Option<&Arc<Grid<T>>>> {
+        built_once(&self.0.grid, || Ok(Grid::build(self.shapes())?.map(Arc::new)))
+            .map(Option::as_ref)
     }
 
     /// Set once it has passed [`check_lon_lat`](Self::check_lon_lat).

@@ -1,8 +1,9 @@
 //! Which rows of two layers an operation sets against each other.
 
 use flatcl::schema::MAX_ROWS;
-use flatcl::{Argument, Buffer, DeviceKind, Faults};
+use flatcl::{Argument, Buffer, Faults};
 
+use crate::crew::is_cpu;
 use crate::steps::{Shares, Steps, arguments};
 use crate::{Error, Layer, Pair, Real, Result};
 
@@ -82,7 +83,7 @@ impl Pairing {
     ) -> Result<(Shares, Buffer<u32>)> {
         let (counts, words) = (steps.buffer(self.len + 1)?, steps.buffer(self.len)?);
         // A GPU with few pairs is mostly idle, and takes as long as its slowest work-item.
-        let is_idle = self.len < FEW_PAIRS && steps.queue.device().info().kind != DeviceKind::Cpu;
+        let is_idle = self.len < FEW_PAIRS && !is_cpu(steps.queue.device());
         let vertices: u32 = if is_idle { 4 } else { 32 };
         let (boxes, whole_collections) = (boxes as u32, u32::from(whole_collections));
         let rest = arguments![boxes, vertices, whole_collections, initial, &counts, &words, Faults];

@@ -1,5 +1,7 @@
 //! Points in polygons.
 
+use std::sync::Arc;
+
 use flatcl::{Argument, Buffer, Chunk, Faults, Job, Kernel, Queue, Resident, Rows};
 use geo_types::Point;
 
@@ -13,7 +15,7 @@ use crate::{Layer, Predicate, Real, Result};
 #[derive(Debug)]
 pub(super) struct PointIndex<T: Real> {
     polygons: Layer<T>,
-    grid: Grid<T>,
+    grid: Arc<Grid<T>>,
     count: Kernel,
     write: Kernel,
 }
@@ -69,7 +71,7 @@ impl<T: Real> Index<T> {
 impl<T: Real> PointIndex<T> {
     /// `None` unless every row is a polygon, a multipolygon, empty or null.
     pub fn build(polygons: &Layer<T>) -> Result<Option<Self>> {
-        let Some(grid) = Grid::build(polygons.shapes())? else { return Ok(None) };
+        let Some(grid) = polygons.grid()?.cloned() else { return Ok(None) };
         let program = Family::Grid.program::<T>(polygons.device())?;
         let (count, write) = (program.kernel("join_count")?, program.kernel("join_write")?);
         Ok(Some(Self { polygons: polygons.clone(), grid, count, write }))

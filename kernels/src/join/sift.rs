@@ -1,8 +1,9 @@
 //! From the candidates of a join to its matches. `sift.cl` has the method.
 
-use flatcl::{Argument, Buffer, DeviceKind, Faults};
+use flatcl::{Argument, Buffer, Faults};
 
 use super::matches::{Found, Match, Pair};
+use crate::crew::is_cpu;
 use crate::pairing::Pairing;
 use crate::program::Family;
 use crate::steps::{Steps, arguments};
@@ -53,7 +54,7 @@ impl<T: Real> Candidates<'_, T> {
         let (outcomes, places) = (steps.buffer(len)?, steps.buffer(len)?);
         let vertices = right.sizes().vertices;
         // A CPU gains more from reading the left rows in their order.
-        let (shift, runs) = if left.device().info().kind == DeviceKind::Cpu {
+        let (shift, runs) = if is_cpu(left.device()) {
             (0, len)
         } else {
             let shift = (vertices / len.max(1)).max(1).ilog2() + 1;

@@ -1,5 +1,6 @@
 // Builds trees: the leaves of a layer's segments, the levels above any leaves, and rows' bounds.
 
+#include "flatcl/crew.cl"
 #include "flatcl/geometry.cl"
 #include "flatcl/tree/curve.cl"
 #include "flatcl/tree/sort.cl"
@@ -32,20 +33,23 @@ __kernel void segment_leaves(LAYER_PARAMETERS(layer), __global real4 *boxes,
     boxes[SHAPES(len)(layer.all.shapes) + state.row] = box;
 }
 
-// Makes the three levels above `base`, in the tree that starts at box `start`. Each work-item makes
-// one node of the highest, and all below it.
-__kernel void tree_levels(__global real4 *boxes, uint start, uint leaves, uint base) {
-    uint top = get_global_id(0);
-    if (top >= ((level_len(leaves, base) - 1) >> 6) + 1) return;
-    for (uint up = 1; up <= 3 && base + up <= top_level(leaves); up++) {
-        uint level = base + up, nodes = 64 >> 2 * up, children = level_len(leaves, level - 1);
+// Makes `count` levels above `base`, in the tree that starts at box `start`. Each crew makes one
+// node of the highest, and all below it.
+__kernel void tree_levels(__global real4 *boxes, uint start, uint leaves, uint base, uint count,
+                          CREW_PARAMETER) {
+    Crew crew = MY_CREW;
+    for (uint level = base + 1; level <= base + count; level++) {
+        uint nodes = 1 << 2 * (base + count - level), first = get_group_id(0) * nodes;
+        uint end = min(first + nodes, level_len(leaves, level));
+        uint children = level_len(leaves, level - 1);
         __global real4 *below = boxes + start + level_start(leaves, level - 1);
-        for (uint node = top * nodes; node < (top + 1) * nodes && 4 * node < children; node++) {
+        for (uint node = first + crew.lane; node < end; node += crew.size) {
             real4 box = EMPTY_BOX;
             for (uint child = 4 * node; child < min(4 * node + 4, children); child++)
                 box = box_union(box, below[child]);
             boxes[start + level_start(leaves, level) + node] = box;
         }
+        crew_sync(crew);
     }
 }
 

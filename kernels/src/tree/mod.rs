@@ -4,8 +4,9 @@ mod order;
 
 use std::sync::OnceLock;
 
-use flatcl::{Argument, Buffer, DeviceKind, Faults, Resident};
+use flatcl::{Argument, Buffer, Faults, Resident};
 
+use crate::crew::is_cpu;
 use crate::make::{Sizes, sizes};
 use crate::program::Family;
 use crate::steps::{Steps, arguments};
@@ -13,6 +14,7 @@ use crate::{Error, Layer, Real, Result, Shape};
 
 /// As in `geometry.cl`.
 const LEAF_VERTICES: usize = 8;
+const LEVELS_IN_LAUNCH: u32 = 5;
 /// The order of no more rings than this in a row hardly matters to a search of it.
 const FEW_RINGS: u32 = 32;
 
@@ -42,19 +44,20 @@ pub(crate) fn build_levels<T: Real>(
     leaves: usize,
 ) -> Result<()> {
     assert!(start + room_for(leaves) <= boxes.len());
-    (0..leaves.max(1).ilog2() / 2).step_by(3).try_for_each(|base| {
-        let nodes = leaves.div_ceil(1 << (2 * base)).div_ceil(64);
+    let top = leaves.max(1).ilog2() / 2;
+    (0..top).step_by(LEVELS_IN_LAUNCH as usize).try_for_each(|base| {
+        let count = LEVELS_IN_LAUNCH.min(top - base);
+        let crews = leaves.div_ceil(1 << (2 * (base + count)));
+        let arguments = arguments![boxes, start as u32, leaves as u32, base, count];
         // SAFETY: there is room for every level.
-        unsafe {
-            steps.launch("tree_levels", nodes, arguments![boxes, start as u32, leaves as u32, base])
-        }
+        unsafe { steps.launch_crews("tree_levels", crews, 128, &[&arguments]) }
     })
 }
 
 /// Sorts entries as arrays compare. The program includes `sort.cl`.
 pub(crate) fn sort(steps: &mut Steps, entries: Buffer<[u32; 4]>) -> Result<Buffer<[u32; 4]>> {
     // Each work-item starts with a binary search, which only a GPU has the work-items to spare for.
-    let most = if steps.queue.device().info().kind == DeviceKind::Cpu { 512 } else { 4 };
+    let most = if is_cpu(steps.queue.device()) { 512 } else { 4 };
     let len = entries.len();
     let (mut from, mut to) = (entries, steps.buffer(len)?);
     for width in (0..31).map(|pass| 1_u32 << pass).take_while(|it| (*it as usize) < len) {

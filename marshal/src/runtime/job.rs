@@ -14,8 +14,10 @@ use super::{Chunk, Device, Monitor};
 use crate::layout::Measured;
 use crate::{Error, Result, Rows};
 
-/// Flat bytes in a chunk: enough to hide the cost of its commands, and few enough to stay in cache.
+/// Where a device shares the host's memory, a chunk has enough bytes to hide the cost of its commands.
+/// It has more if the chunks of all threads together still stay in cache.
 const CHUNK_BYTES: usize = 2 << 20;
+const CACHE_BYTES: usize = 32 << 20;
 /// A GPU's driver takes one command at a time from all lanes, so a job wants few chunks: one of up to
 /// the least size, then `OVERLAPPING_CHUNKS`, and then more of the greatest size.
 const GPU_CHUNK_BYTES: RangeInclusive<usize> = 16 << 20..=32 << 20;
@@ -100,11 +102,12 @@ impl<'a> Job<'a> {
         let inputs = room / 100 * INPUT_PERCENT;
         let is_discrete =
             self.devices.iter().all(|device| !device.capabilities().shares_host_memory);
+        let threads = rayon::current_num_threads();
+        let cached = (CACHE_BYTES / threads.max(2)).max(CHUNK_BYTES);
         let (least, most) =
-            if is_discrete { GPU_CHUNK_BYTES.into_inner() } else { (CHUNK_BYTES, CHUNK_BYTES) };
+            if is_discrete { GPU_CHUNK_BYTES.into_inner() } else { (CHUNK_BYTES, cached) };
         // Under a tight budget, fewer lanes with full chunks beat many with slivers.
         let affordable = usize::try_from(inputs / least as u64).unwrap_or(MAX_LANES);
-        let threads = rayon::current_num_threads();
         let lanes = threads.min(affordable).clamp(2, MAX_LANES);
         let largest = self.devices.iter().map(|device| device.capabilities().max_allocation / 2);
         let chunk_bytes = largest.fold(inputs / lanes as u64, u64::min);
