@@ -80,7 +80,8 @@ def buildings(source: str, count: str, target: str) -> None:
     places = (500_000, 5_500_000) + random.uniform(-30, 30, (rows, 2)) * rows**0.5
     partner = random.integers(0, 3, (rows, 1))
     scales = np.where(partner == 1, 0.5, 1.0)
-    moved = places + (partner == 2) * random.normal(0, 15, (rows, 2))
+    # Halved in place, a triangle's long side lies within rounding of its old one, and GEOS misjudges it.
+    moved = places + np.array([0, 0.01, 15])[partner] * random.normal(size=(rows, 2))
 
     def frame(geometry: Any) -> Any:
         fares = random.uniform(3, 80, len(geometry)).round(2)
