@@ -39,6 +39,21 @@ fn sixteen_threads_share_a_budget_that_one_would_fill() {
     assert!(device.stats().peak_bytes <= 256 << 10);
 }
 
+/// PoCL aborts if these overlap.
+#[test]
+fn threads_may_each_launch_a_kernel_wider_than_ever() {
+    let (task, rows) = (map(&own_device()), spans(200 * 256));
+    let expected = lists(&rows);
+    let work = |first: usize| {
+        for len in (first..=200).step_by(4).map(|groups| groups * 256) {
+            assert!(task.run(&rows[..len]).unwrap() == expected[..len]);
+        }
+    };
+    without_hanging(|| {
+        std::thread::scope(|scope| (1..=4).for_each(|n| _ = scope.spawn(move || work(n))));
+    });
+}
+
 #[test]
 fn jobs_run_from_rayons_own_threads() {
     let (device, rows) = (own_device(), spans(20_000));

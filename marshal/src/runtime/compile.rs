@@ -115,7 +115,7 @@ impl Device {
     /// PoCL makes a kernel's machine code at its first launch. To give out a binary it compiles every
     /// kernel, launched or not, and adds the code of the launches so far.
     fn save(&self, cache: Cache, program: Bundled, target: Target, compiled: &Arc<Compiled>) {
-        let is_pocl = self.info().platform == "Portable Computing Language";
+        let is_pocl = self.is_pocl();
         let has_own_cache =
             std::env::var("POCL_KERNEL_CACHE").map_or(true, |it| it.starts_with('1'));
         if is_pocl && !has_own_cache {

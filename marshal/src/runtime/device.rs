@@ -79,6 +79,10 @@ impl Device {
         &self.0.info
     }
 
+    pub(super) fn is_pocl(&self) -> bool {
+        self.info().platform == "Portable Computing Language"
+    }
+
     /// What it can do.
     pub fn capabilities(&self) -> &Capabilities {
         &self.0.info.capabilities

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::bundle::Parameter;
 use super::driver::RawKernel;
+use super::widening::Widening;
 use super::{Device, Program};
 use crate::Result;
 
@@ -24,6 +25,8 @@ pub(super) struct KernelObject {
     /// `None` for each that neither the driver nor the source makes plain.
     pub parameters: Vec<Option<Parameter>>,
     pub max_group_size: usize,
+    /// Only on PoCL.
+    pub widening: Option<Mutex<Widening>>,
 }
 
 impl KernelObject {
@@ -37,7 +40,14 @@ impl KernelObject {
             (raw.argument_count()?, raw.max_group_size(device.0.info.id)?);
         let signature = signature.filter(|parameters| parameters.len() == count);
         let parameters = signature.cloned().unwrap_or_else(|| vec![None; count]);
-        Ok(Self { name: name.to_owned(), raw: Mutex::new(raw), parameters, max_group_size })
+        let widening = device.is_pocl().then(Mutex::default);
+        Ok(Self {
+            name: name.to_owned(),
+            raw: Mutex::new(raw),
+            parameters,
+            max_group_size,
+            widening,
+        })
     }
 }
 

@@ -187,7 +187,13 @@ impl<'a> Launch<'a> {
         let mut event = None;
         // SAFETY: every argument is set and held; the caller vouches for the kernel.
         queue.submit(format_args!("kernel {}", kernel.label()), |queue, timed| unsafe {
-            event = queue.launch(&raw, global, local, &after, wants_event || timed)?;
+            let mut widening = kernel.object.widening.as_ref().map(|own| own.lock());
+            let widens = widening.as_mut().is_some_and(|own| own.make_way(queue, global, local));
+            let wants_event = wants_event || timed || widening.is_some();
+            event = queue.launch(&raw, global, local, &after, wants_event)?;
+            if let Some((widening, event)) = widening.as_mut().zip(event.as_ref()) {
+                widening.note(queue, RawEvent::shared(event.0)?, widens);
+            }
             event.as_ref().filter(|_| timed).map(|event| RawEvent::shared(event.0)).transpose()
         })?;
         Ok((queue, event))

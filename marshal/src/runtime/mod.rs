@@ -34,6 +34,7 @@ mod structs;
 mod task;
 mod transfer;
 mod upload;
+mod widening;
 
 pub use argument::{Argument, ArgumentType, Faults, Local};
 pub use buffer::Buffer;
