@@ -2,13 +2,14 @@ use std::fmt;
 
 use bytemuck::Pod;
 use flatcl::Buffer;
+use rayon::prelude::*;
 
 use crate::{Real, Result};
 
 /// What an operation gives for one row, unless that is a geometry.
 pub trait Value: Send + Sized {
     /// Its form on the device.
-    type Stored: Pod;
+    type Stored: Pod + Send;
 
     /// The value that a kernel stored.
     fn from_stored(stored: Self::Stored) -> Self;
@@ -50,7 +51,11 @@ impl<V: Value> Values<V> {
     /// Downloads them.
     pub fn to_vec(&self) -> Result<Vec<V>> {
         let stored = self.0.device().queue()?.read(&self.0, 0..self.0.len())?;
-        Ok(stored.into_iter().map(V::from_stored).collect())
+        if size_of::<V>() == size_of::<V::Stored>() {
+            // This converts in place.
+            return Ok(stored.into_iter().map(V::from_stored).collect());
+        }
+        Ok(stored.into_par_iter().with_min_len(1 << 14).map(V::from_stored).collect())
     }
 
     /// Their memory, for kernels of your own.
