@@ -6,7 +6,7 @@ use std::fmt::Write;
 const LEAST_PEER_MS: f64 = 10.0;
 const ROW_HEIGHT: f64 = 16.0;
 /// Where a ratio of 1 is, and the width of each factor of ten.
-const AXIS: f64 = 590.0;
+const AXIS: f64 = 640.0;
 const DECADE: f64 = 120.0;
 
 fn escaped(text: &str) -> String {
@@ -30,7 +30,7 @@ pub fn draw(tables: &str) -> String {
     bars.sort_by(|a, b| value(b.1).total_cmp(&value(a.1)));
     let bottom = 56.0 + ROW_HEIGHT * bars.len() as f64;
     let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 900 {}' font-family='sans-serif' font-size='11'>\n\
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 960 {}' font-family='sans-serif' font-size='11'>\n\
          <rect width='100%' height='100%' fill='white'/>\n\
          <text x='10' y='20' font-size='14'>How many times as fast as the fastest peer, host to host</text>\n\
          <text x='10' y='38' fill='#555'>{}</text>\n",
