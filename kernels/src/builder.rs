@@ -3,9 +3,10 @@
 use flatcl::Batch;
 use geo_traits::GeometryTrait;
 
+use crate::error::check_count;
 use crate::flatten::{Sink, unless_empty};
 use crate::shape::{Dimension, Kind};
-use crate::{Error, Geometries, Real, Result};
+use crate::{Geometries, Real, Result};
 
 /// Collects geometries of any kind, and nulls, into [`Geometries`]. Z and M are left out.
 ///
@@ -76,12 +77,8 @@ impl<T: Real> GeometryBuilder<T> {
     }
 
     fn check_size(&self) -> Result<()> {
-        let limit = flatcl::schema::MAX_ROWS;
-        let error = Error::TooLarge {
-            what: "the number of coordinates in one column",
-            limit: limit as u64,
-        };
-        if self.coords.len() > limit { Err(error) } else { Ok(()) }
+        let limit = flatcl::schema::MAX_ROWS as u64;
+        check_count("the number of coordinates in one column", self.coords.len(), limit)
     }
 
     pub(crate) fn into_batch(self) -> flatcl::Result<Geometries<T>> {

@@ -32,13 +32,17 @@ pub(crate) fn is_cpu(device: &Device) -> bool {
 }
 
 impl Steps {
+    /// Whether so many `jobs` leave a GPU mostly idle.
+    pub fn is_idle_with(&self, jobs: usize) -> bool {
+        jobs < AMPLE_JOBS && !is_cpu(self.queue.device())
+    }
+
     /// How many items are too few for a crew, in one of so many `jobs`.
     pub fn most_alone(&self, jobs: usize) -> usize {
-        match jobs {
-            _ if is_cpu(self.queue.device()) => MOST_ALONE_ON_CPU,
-            ..AMPLE_JOBS => 8,
-            _ => 64,
+        if is_cpu(self.queue.device()) {
+            return MOST_ALONE_ON_CPU;
         }
+        if self.is_idle_with(jobs) { 8 } else { 64 }
     }
 
     /// For `jobs` jobs that have `items` in all. The program includes `crew.cl`.

@@ -3,11 +3,8 @@
 use flatcl::schema::MAX_ROWS;
 use flatcl::{Argument, Buffer, Faults};
 
-use crate::crew::is_cpu;
 use crate::steps::{Shares, Steps, arguments};
 use crate::{Error, Layer, Pair, Real, Result};
-
-const FEW_PAIRS: usize = 1 << 14;
 
 /// Two layers, and pairs of their rows.
 pub(crate) struct Pairing {
@@ -82,9 +79,7 @@ impl Pairing {
         initial: u32,
     ) -> Result<(Shares, Buffer<u32>)> {
         let (counts, words) = (steps.buffer(self.len + 1)?, steps.buffer(self.len)?);
-        // A GPU with few pairs is mostly idle, and takes as long as its slowest work-item.
-        let is_idle = self.len < FEW_PAIRS && !is_cpu(steps.queue.device());
-        let vertices: u32 = if is_idle { 4 } else { 32 };
+        let vertices: u32 = if steps.is_idle_with(self.len) { 4 } else { 32 };
         let (boxes, whole_collections) = (boxes as u32, u32::from(whole_collections));
         let rest = arguments![boxes, vertices, whole_collections, initial, &counts, &words, Faults];
         // SAFETY: each pair has a count and a word.
