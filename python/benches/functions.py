@@ -22,8 +22,6 @@ PREDICATES = [
 ]
 # Shapely gains nothing from threads below this many rows each.
 THREAD_ROWS = 10_000
-# Numbers are compared in every row, and geometries in this many, evenly spread.
-COMPARED_SHAPES = 50_000
 TO_LON_LAT = Transformer.from_crs(3857, 4326, always_xy=True)
 
 
@@ -144,9 +142,7 @@ def _compare(
     theirs, expected = timed(
         partial(shared_out, lambda *arrays: peer(*arrays, *case.arguments), *sides)
     )
-    if isinstance(expected[0], shapely.Geometry):
-        found, expected = (side[:: -(-len(side) // COMPARED_SHAPES)] for side in (found, expected))
-    differing = np.count_nonzero(~_are_equal(found, expected))
+    differing = np.count_nonzero(~shared_out(_are_equal, found, expected))
     row(name, ours, resident, theirs, f"{theirs / ours:.2f}", f"{differing:,}")
     # Two right simplifiers that keep topology may keep different vertices.
     return bool(differing == 0 or name == "simplify" and differing < len(found) / 10)
